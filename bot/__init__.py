@@ -1,0 +1,1 @@
+"""Laggard, a performance-regression bot."""

@@ -1,0 +1,18 @@
+"""laggard.toml: its schema, how it is read, and the cases that it expands to."""
+
+from bot.config.cases import Case, expand
+from bot.config.reading import DEFAULT_NAME, parse, read
+from bot.config.schema import CPU, CUDA, TENSORRT, Benchmark, Config
+
+__all__ = [
+    "CPU",
+    "CUDA",
+    "DEFAULT_NAME",
+    "TENSORRT",
+    "Benchmark",
+    "Case",
+    "Config",
+    "expand",
+    "parse",
+    "read",
+]

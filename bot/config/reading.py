@@ -1,0 +1,109 @@
+"""From a file to a valid config, or to a list of all its mistakes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import tomli
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from bot.config import schema
+from bot.errors import UsageError
+
+DEFAULT_NAME = "laggard.toml"
+MAX_BYTES = 2_000_000
+EXAMPLE = '\n\n  [[benchmark]]\n  name = "encoder"\n  model = "models/encoder.onnx"'
+TABLES: dict[str | int, type[schema.Table]] = {
+    "defaults": schema.Settings,
+    "benchmark": schema.Benchmark,
+    "run": schema.RunSettings,
+    "history": schema.HistorySettings,
+}
+ADVICE = {
+    "missing": "is required",
+    "dict_type": "must be a table, such as { key = value }",
+    "model_type": "must be a table",
+    "int_type": "must be a whole number, without quotes",
+    "string_type": "must be text in quotes",
+    "too_short": "needs at least one value",
+}
+
+
+def read(path: Path) -> schema.Config:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UsageError(f"{path} is over {MAX_BYTES:,} bytes. Is it the right file?")
+        return parse(path.read_text(encoding="utf-8-sig"), str(path))
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read {path}: {error.strerror}. Name another file with --config, "
+            f"or create it with a benchmark:{EXAMPLE}"
+        ) from None
+
+
+def parse(text: str, source: str) -> schema.Config:
+    try:
+        data = tomli.loads(text)
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(
+            f"{source} is not valid TOML: {error}. Text and quantities need straight quotes, "
+            'as in threshold = "3%".'
+        ) from None
+    mistakes = list(_structural_mistakes(data))
+    try:
+        config = schema.Config.model_validate(data)
+    except ValidationError as error:
+        mistakes = [line for item in error.errors() for line in _describe(item, data)] + mistakes
+    if mistakes:
+        count = "1 mistake" if len(mistakes) == 1 else f"{len(mistakes)} mistakes"
+        raise UsageError("\n  ".join([f"{source} has {count}:", *mistakes]))
+    return config
+
+
+def _structural_mistakes(data: dict[str, Any]) -> Iterator[str]:
+    """Those that span tables. Read from the raw data, so that they are listed with the rest."""
+    entries, defaults = data.get("benchmark"), data.get("defaults")
+    if not entries:
+        yield f"benchmark: there is none; add one:{EXAMPLE}"
+    if not isinstance(entries, list):
+        return
+    tables = {index: entry for index, entry in enumerate(entries) if isinstance(entry, dict)}
+    for index, entry in tables.items():
+        if "model" not in entry and not (isinstance(defaults, dict) and "model" in defaults):
+            yield f"{_label(data, index)}.model: is required; give the path of an ONNX file"
+    names = Counter(str(entry["name"]).strip() for entry in tables.values() if "name" in entry)
+    for name, count in names.items():
+        if count > 1:
+            yield f"benchmark {name!r}.name: is used {count} times; give each its own"
+
+
+def _describe(error: ErrorDetails, data: dict[str, Any]) -> list[str]:
+    place = error["loc"]
+    parts = [part for part in place if isinstance(part, str) and part != "[key]"]
+    if place[0] == "benchmark" and place[1:]:
+        parts[0] = _label(data, int(place[1]))
+    key = ".".join(parts)
+    if error["type"] == "extra_forbidden":
+        return [f"{key}: unknown key; {_advise_on_key(place)}"]
+    if place == ("benchmark",):
+        return ["benchmark: start each one with double brackets, [[benchmark]]"]
+    message = ADVICE.get(error["type"], error["msg"].removeprefix("Value error, "))
+    return [f"{key}: {line.replace('Input should', 'should')}" for line in message.splitlines()]
+
+
+def _advise_on_key(place: tuple[str | int, ...]) -> str:
+    key = str(place[-1])
+    if len(place) == 1 and key in schema.Benchmark.model_fields:
+        return "put it under [defaults] or [[benchmark]]"
+    table = TABLES[place[0]] if place[1:] else schema.Config
+    return schema.suggest(key, table.model_fields)
+
+
+def _label(data: dict[str, Any], index: int) -> str:
+    entry = data["benchmark"][index]
+    name = entry.get("name") if isinstance(entry, dict) else None
+    return f"benchmark {name!r}" if name else f"benchmark #{index + 1}"

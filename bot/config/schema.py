@@ -1,0 +1,160 @@
+"""The keys of laggard.toml. docs/config.md describes each."""
+
+import difflib
+from collections.abc import Iterable
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from bot import units
+from bot.model import METRICS
+
+CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
+SUFFIX = "ExecutionProvider"
+PROVIDERS = {
+    name.lower(): name + SUFFIX
+    for name in (
+        *("CPU", "CUDA", "Tensorrt", "ROCM", "MIGraphX", "OpenVINO", "Dnnl", "CoreML"),
+        *("Xnnpack", "QNN", "ACL", "ArmNN", "WebGpu"),
+    )
+}
+METRIC_ALIASES = {"p50": "latency", "median": "latency"}
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    close = difflib.get_close_matches(word.lower(), choices, 1)
+    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+
+
+def _provider(written: str) -> str:
+    short = written.strip().lower().removesuffix(SUFFIX.lower())
+    if short in PROVIDERS:
+        return PROVIDERS[short]
+    if written.endswith(SUFFIX):  # a build of the user's own may have any
+        return written
+    raise ValueError(f"unknown provider {written!r}; {suggest(written, PROVIDERS)}")
+
+
+def _metric(written: str) -> str:
+    name = METRIC_ALIASES.get(written.lower(), written.lower())
+    if name not in METRICS:
+        raise ValueError(f"unknown metric {written!r}; {suggest(written, METRICS)}")
+    return name
+
+
+def _limits(written: Any) -> dict[str, float]:
+    """A limit's unit depends on its key, so the table is read as a whole."""
+    if not isinstance(written, dict):
+        raise ValueError('write a table, such as { p99 = "20 ms" }')
+    limits, mistakes = {}, []
+    for key, value in written.items():
+        try:
+            limits[_metric(key)] = units.parse(value, METRICS[_metric(key)].unit)
+        except ValueError as error:
+            mistakes.append(f"{key}: {error}")
+    if mistakes:
+        raise ValueError("\n".join(mistakes))
+    return limits
+
+
+def _percent_or_off(written: Any) -> float | None:
+    is_off = written is False or str(written).lower() == "off"
+    return None if is_off else units.parse(written, units.FRACTION)
+
+
+def _listed(written: Any) -> Any:
+    return written if isinstance(written, list) else [written]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
+
+
+def _ordered(bounds: list[float]) -> list[float]:
+    if len(bounds) != 2 or bounds[0] > bounds[1]:
+        raise ValueError("write the lowest and the highest value, such as [0, 100]")
+    return bounds
+
+
+def _text(written: str) -> str:
+    if not written.strip() or "\0" in written:
+        raise ValueError("must be text that is not blank and has no NUL character")
+    return written.strip()
+
+
+Text = Annotated[str, AfterValidator(_text)]
+Percent = Annotated[float, BeforeValidator(partial(units.parse, unit=units.FRACTION))]
+Duration = Annotated[float, BeforeValidator(partial(units.parse, unit=units.SECONDS)), Field(le=1e6)]
+Provider = Annotated[str, AfterValidator(_provider)]
+Size = Annotated[int, Field(ge=0)]
+SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct))
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class Settings(Table):
+    model: Text = ""
+    setup: Text | None = None
+    python: Text | None = None
+    providers: Annotated[list[Provider], *SWEEP] = [CPU]
+    provider_options: dict[Provider, dict[str, Any]] = {}
+    device: Size = 0
+    io_binding: bool | None = None
+    threads: Annotated[list[Annotated[int, Field(ge=1)]], *SWEEP] = [1]
+    optimization: Annotated[
+        Literal["none", "basic", "extended", "all"], BeforeValidator(lambda v: str(v).lower())
+    ] = "all"
+    dims: dict[str, Annotated[list[Size], *SWEEP]] = {}
+    shapes: dict[str, list[Size]] = {}
+    ranges: dict[str, Annotated[list[float], AfterValidator(_ordered)]] = {}
+    threshold: Percent = 0.03
+    thresholds: dict[
+        Annotated[str, AfterValidator(_metric)],
+        Annotated[float | None, BeforeValidator(_percent_or_off)],
+    ] = {}
+    limits: Annotated[dict[str, float], BeforeValidator(_limits)] = {}
+    budget: Duration | None = None
+    timeout: Duration = 120.0
+    setup_timeout: Duration = 1800.0
+
+
+class Benchmark(Settings):
+    name: Annotated[Text, Field(max_length=200)]
+
+    @property
+    def recipe(self) -> dict[str, str | None]:
+        """The keys that say how a commit's model is made, which each commit knows best."""
+        return {"model": self.model, "setup": self.setup, "python": self.python}
+
+
+class RunSettings(Table):
+    budget: Duration = 3600.0
+
+
+class HistorySettings(Table):
+    window: Annotated[int, Field(ge=1, le=1000)] = 20
+
+
+class Config(Table):
+    defaults: Settings = Field(default_factory=Settings.model_construct)
+    benchmark: list[Benchmark] = []
+    run: RunSettings = Field(default_factory=RunSettings.model_construct)
+    history: HistorySettings = Field(default_factory=HistorySettings.model_construct)
+
+    def settled(self) -> dict[str, Benchmark]:
+        """Each benchmark with the defaults filled in. Tables are merged key by key."""
+        return {own.name: self._with_defaults(own) for own in self.benchmark}
+
+    def _with_defaults(self, own: Benchmark) -> Benchmark:
+        inherited = {}
+        for key in self.defaults.model_fields_set:
+            default = getattr(self.defaults, key)
+            if key not in own.model_fields_set:
+                inherited[key] = default
+            elif isinstance(default, dict):
+                inherited[key] = default | getattr(own, key)
+        return own.model_copy(update=inherited)

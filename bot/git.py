@@ -1,0 +1,123 @@
+"""Git, called as a program. The user's repository is only ever read."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.errors import GitError, UsageError
+
+Settings = Sequence[tuple[str, str]]
+
+TIMEOUT = 1800
+# Set inside hooks, where they would turn every command on the user's repository.
+LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+INHERITED = r"^(http|credential|url|filter)\.|^lfs\..*(url|access)$|^core\.sshcommand$"
+PARTIAL_CLONE = ("promisor", "partialclonefilter")
+
+
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in LOCATING}
+
+
+@dataclass(frozen=True)
+class Repo:
+    path: Path
+    settings: Settings = ()
+    """Config that goes through the environment, so that no credential is written to disk."""
+
+    def run(self, *arguments: str, stdin: str = "", **variables: str) -> str:
+        env = environment() | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"} | variables
+        first = int(env.get("GIT_CONFIG_COUNT") or 0)
+        for index, (key, value) in enumerate(self.settings, first):
+            env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        env["GIT_CONFIG_COUNT"] = str(first + len(self.settings))
+        try:
+            done = subprocess.run(
+                ["git", "--literal-pathspecs", *arguments],
+                cwd=self.path,
+                env=env,
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                errors="surrogateescape",
+                timeout=TIMEOUT,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise GitError(f"Cannot run git, version 2.31 or newer: {error}") from None
+        if done.returncode:
+            raise GitError(f"git {arguments[0]} failed: {done.stderr.strip()}")
+        return done.stdout.removesuffix("\n")
+
+    def query(self, *arguments: str) -> str | None:
+        """For questions whose answer may be "there is none"."""
+        try:
+            return self.run(*arguments)
+        except GitError:
+            return None
+
+    def entries(self, command: str, *arguments: str) -> list[str]:
+        return self.run(command, "-z", *arguments).split("\0")[:-1]
+
+    def find_commit(self, revision: str) -> str | None:
+        return self.query("rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}")
+
+    def parents(self, commit: str) -> list[str]:
+        """Read from the object, because a shallow clone hides them from rev-list."""
+        header = self.run("cat-file", "commit", commit).partition("\n\n")[0]
+        return [line.split()[1] for line in header.split("\n") if line.startswith("parent ")]
+
+    def read(self, commit: str, path: str) -> str | None:
+        return self.query("cat-file", "blob", f"{commit}:{path}")
+
+    def remote(self) -> str | None:
+        remotes = self.run("remote").split()
+        return "origin" if "origin" in remotes else next(iter(remotes), None)
+
+    def remote_url(self) -> str | None:
+        if not (remote := self.remote()):
+            return None
+        url = self.run("remote", "get-url", "--", remote)
+        return url if ":" in url else os.path.abspath(self.path / url)
+
+    def borrow(self, path: Path, credentials: Settings = ()) -> "Repo":
+        """A scratch repository at `path` with this one's objects, remote and logins."""
+        local = self.query("config", "-z", "--local", "--includes", "--get-regexp", INHERITED) or ""
+        settings = [(k, v) for k, _, v in (item.partition("\n") for item in local.split("\0")) if k]
+        if url := self.remote_url():
+            settings.append(("remote.origin.url", url))
+            for key in PARTIAL_CLONE:
+                if value := self.query("config", f"remote.{self.remote()}.{key}"):
+                    settings.append((f"remote.origin.{key}", value))
+        places = self.run("rev-parse", "--show-object-format", "--git-common-dir")
+        hash_name, source = places.split("\n", 1)
+        is_new = not path.exists()
+        scratch = create(path, [*settings, *credentials], hash_name)
+        if is_new:
+            (path / "objects/info/alternates").write_text(f"{self.path / source / 'objects'}\n")
+            if (shallow := self.path / source / "shallow").exists():
+                (path / "shallow").write_bytes(shallow.read_bytes())
+        return scratch
+
+    def fetch(self, commit: str, depth: int = 1) -> None:
+        self.run("fetch", "-q", "--no-tags", f"--depth={depth}", "--", "origin", commit)
+
+
+def create(path: Path, settings: Settings, hash_name: str = "sha1") -> Repo:
+    """A bare scratch repository, made unless it is there."""
+    quiet = [("core.hooksPath", os.devnull), ("gc.auto", "0"), ("maintenance.auto", "false")]
+    repo = Repo(path, [*settings, *quiet, ("safe.bareRepository", "all")])
+    if not path.exists():
+        path.mkdir(parents=True)
+        repo.run("init", "-q", "--bare", "--template=", f"--object-format={hash_name}")
+    return repo
+
+
+def discover(folder: Path) -> Repo:
+    try:
+        return Repo(Path(Repo(folder).run("rev-parse", "--show-toplevel")))
+    except GitError as error:
+        raise UsageError(
+            f"This needs a git checkout, unless you compare two model files. {error}"
+        ) from None
