@@ -1,0 +1,1 @@
+"""Checkouts, worker processes, the schedule of turns and the machine."""

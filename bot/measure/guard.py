@@ -1,0 +1,28 @@
+"""Processes that end when Laggard does, even if it is killed."""
+
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+STDERR = 2
+# The pipe closes however Laggard dies. A group left with a stopped member gets SIGHUP first.
+WATCHDOG = "trap '' HUP; read -r line; kill -s KILL 0"
+
+
+@contextlib.contextmanager
+def guarded(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command in a process group that is killed on exit. It prints to the log."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", WATCHDOG], stdin=subprocess.PIPE, process_group=0
+    ) as watchdog:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=STDERR, process_group=watchdog.pid, **options
+        )
+        try:
+            yield process
+        finally:
+            os.killpg(watchdog.pid, signal.SIGKILL)
+            process.wait()

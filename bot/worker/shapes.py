@@ -1,0 +1,86 @@
+"""Sizes for a model's dynamic axes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Union
+
+Axis = Union[int, str, None]
+Signature = dict[str, Sequence[Axis]]
+
+SEQUENCE_LENGTH = 128
+IMAGE_SIDE = 224
+CHANNELS = 3
+# The first match wins: "past_sequence_length" is a cache before it is a sequence.
+SIZE_BY_NAME = (
+    (r"batch|^n$|^b$", 1),
+    (r"past", 0),
+    (r"height|width|^h$|^w$", IMAGE_SIDE),
+    (r"channel|^c$", CHANNELS),
+    (r"seq|length|token", SEQUENCE_LENGTH),
+)
+CACHE_AND_NEW_TOKENS = r"^total.*length|past.*\+"
+
+
+def resolve(
+    signature: Signature, dims: dict[str, int], shapes: dict[str, list[int]]
+) -> dict[str, list[int]]:
+    """Each input's shape: from `shapes`, else from `dims`, else the defaults."""
+    sizes = dict(dims)
+    resolved = {
+        name: shapes[name] if name in shapes else _fill(axes, sizes)
+        for name, axes in signature.items()
+    }
+    _cover_cache(signature, resolved, sizes, dims, shapes)
+    return resolved
+
+
+def require_axes(signature: Signature, wanted: list[str]) -> None:
+    named = sorted({axis for axes in signature.values() for axis in axes if isinstance(axis, str)})
+    for name in wanted:
+        if name not in named:
+            raise ValueError(
+                f"`dims` names the axis {name!r}, which the model does not have. "
+                f"Its named axes: {', '.join(named) or 'none'}. For unnamed axes, use `shapes`."
+            )
+
+
+def _fill(axes: Sequence[Axis], sizes: dict[str, int]) -> list[int]:
+    shape = []
+    for position, axis in enumerate(axes):
+        if isinstance(axis, int) and axis >= 0:
+            shape.append(axis)
+        elif isinstance(axis, str) and axis:
+            shape.append(sizes.setdefault(axis, _default(axis, position, axes)))
+        else:
+            shape.append(_default("", position, axes))
+    return shape
+
+
+def _default(name: str, position: int, axes: Sequence[Axis]) -> int:
+    for pattern, size in SIZE_BY_NAME:
+        if re.search(pattern, name, re.IGNORECASE):
+            return size
+    if position == 0:
+        return 1
+    if len(axes) == 4:
+        return CHANNELS if position == 1 and axes[3] not in (1, CHANNELS) else IMAGE_SIDE
+    return SEQUENCE_LENGTH
+
+
+def _cover_cache(
+    signature: Signature,
+    resolved: dict[str, list[int]],
+    sizes: dict[str, int],
+    dims: dict[str, int],
+    shapes: dict[str, list[int]],
+) -> None:
+    """A decoder's mask spans the cached tokens and the new ones, whatever its axis is called."""
+    new_tokens = (resolved.get("input_ids") or [SEQUENCE_LENGTH])[-1]
+    total = sizes.get("past_sequence_length", 0) + new_tokens
+    for name, axes in signature.items():
+        for position, axis in enumerate(axes):
+            unset = name not in shapes and axis not in dims
+            if unset and re.search(CACHE_AND_NEW_TOKENS, str(axis)):
+                resolved[name][position] = total
