@@ -1,0 +1,80 @@
+"""From raw samples to the value of each metric."""
+
+import math
+import statistics
+from collections.abc import Callable, Sequence
+
+from bot.model import METRICS, Pair, Run
+
+
+def undisturbed(run: Run) -> list[float]:
+    """The samples without those that other work preempted, unless that is most of them."""
+    if not run.preempted or len(run.preempted) * 2 > len(run.samples):
+        return run.samples
+    preempted = set(run.preempted)
+    return [sample for index, sample in enumerate(run.samples) if index not in preempted]
+
+
+def value(runs: Sequence[Run], metric: str) -> float | None:
+    """None where the metric does not apply, or there are too few samples for it."""
+    if any(len(run.samples) < METRICS[metric].min_calls for run in runs):
+        return None
+    if metric in _POOLED:
+        return _POOLED[metric]([sample for run in runs for sample in undisturbed(run)]) or None
+    values = [_OF_PROCESS[metric](run) or 0 for run in runs]
+    return float(statistics.median(values)) if all(values) else None
+
+
+def summarize(runs: Sequence[Run]) -> dict[str, float]:
+    return {name: found for name in METRICS if runs and (found := value(runs, name))}
+
+
+def log_change(pair: Pair, metric: str) -> float | None:
+    """One pair's estimate of log(head / base), with the sign turned so that positive is worse."""
+    if metric == "latency":
+        # Call against call, because neighbours in time met the same noise.
+        calls = zip(pair.base.samples, pair.head.samples, strict=True)
+        return statistics.median(math.log(head / base) for base, head in calls)
+    base, head = value([pair.base], metric), value([pair.head], metric)
+    if not base or not head:
+        return None
+    return math.log(base / head if METRICS[metric].higher_is_better else head / base)
+
+
+def _percentile(percent: int) -> Callable[[list[float]], float]:
+    return lambda samples: statistics.quantiles(samples, n=100, method="inclusive")[percent - 1]
+
+
+def spread(values: Sequence[float]) -> float:
+    """The sample standard deviation. statistics.stdev is exact, and fifty times slower."""
+    mean = statistics.fmean(values)
+    return math.dist(values, [mean] * len(values)) / math.sqrt(max(len(values) - 1, 1))
+
+
+def _batch(run: Run) -> int:
+    return next((shape[0] for shape in run.shapes.values() if len(shape) > 1), 1)
+
+
+def _mean(run: Run) -> float:
+    return statistics.fmean(undisturbed(run))
+
+
+# Tails need every sample. The rest are medians over processes, as each has an offset of its own.
+_POOLED: dict[str, Callable[[list[float]], float]] = {
+    "stddev": spread,
+    "min": min,
+    "max": max,
+    "mean": statistics.fmean,
+    "p95": _percentile(95),
+    "p99": _percentile(99),
+}
+_OF_PROCESS: dict[str, Callable[[Run], float | None]] = {
+    "latency": lambda run: statistics.median(undisturbed(run)),
+    "samples_per_second": lambda run: _batch(run) / _mean(run),
+    "tokens_per_second": lambda run: run.tokens / _mean(run),
+    "load_time": lambda run: run.load_time,
+    "first_run": lambda run: run.first_run,
+    "peak_memory": lambda run: run.peak_memory,
+    "gpu_memory": lambda run: run.gpu_memory,
+    "model_size": lambda run: run.model_size,
+}

@@ -1,0 +1,143 @@
+"""Screen, then confirm: which case gets the next pair, and when to stop. See docs/method.md."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from bot.analysis.intervals import Looks
+from bot.analysis.verdicts import Standard, is_suspect, judge
+from bot.errors import BenchmarkError
+from bot.model import METRICS, Evidence, Finding, Gate, Pair, Progress, Verdict
+
+FALSE_ALARM = 0.001
+"""For a whole comparison, however many cases, metrics and looks it has."""
+SCREENING = Standard(Looks(first=4), FALSE_ALARM, confirms=False)
+RERUN_LOOKS = Looks(first=6)
+FEWEST_PAIRS = 2
+DEFAULT_BUDGET = 60.0
+DEFAULT_BUDGET_PAIRS = 30
+SCREENING_SHARE = 2 / 3
+
+
+@dataclass
+class Inquiry:
+    """One case on its way to a verdict."""
+
+    evidence: Evidence
+    gate: Gate
+    measure_pair: Callable[[int], Pair]
+    """Takes the pair's index within its stage."""
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.gated and finding.verdict is Verdict.FAILED for finding in self.findings)
+
+    @property
+    def out_of_budget(self) -> bool:
+        evidence = self.evidence
+        if self.gate.budget:
+            return evidence.seconds >= self.gate.budget
+        pairs = len(evidence.screening) + len(evidence.rerun)
+        return evidence.seconds >= DEFAULT_BUDGET and pairs >= DEFAULT_BUDGET_PAIRS
+
+    def pairs(self, standard: Standard) -> list[Pair]:
+        return self.evidence.rerun if standard.confirms else self.evidence.screening
+
+    def judge(self, standard: Standard, metrics: list[str]) -> list[Finding]:
+        name, pairs = self.evidence.benchmark, self.pairs(standard)
+        return [judge(name, pairs, metric, self.gate, standard) for metric in metrics]
+
+    def fail(self, reason: str) -> None:
+        self.findings = [Finding(self.evidence.benchmark, "latency", Verdict.FAILED, note=reason)]
+
+
+def investigate(
+    inquiries: list[Inquiry], budget: float, restart: Callable[[], None], progress: Progress
+) -> None:
+    """Fill in each inquiry's evidence and findings. `restart` ends every process of the screen."""
+    spent = _gather(inquiries, SCREENING, budget * SCREENING_SHARE, progress)
+    suspects = [i for i in inquiries if not i.failed and any(map(is_suspect, i.findings))]
+    # The rerun's data is fresh, so only the suspects need share the false-alarm rate.
+    tests = sum(len(suspect.gate.metrics) for suspect in suspects)
+    rerun = Standard(RERUN_LOOKS, FALSE_ALARM / max(tests, 1), confirms=True)
+    if suspects:
+        restart()
+        _gather(suspects, rerun, budget - spent, progress)
+    for inquiry in inquiries:
+        _conclude(inquiry, rerun)
+
+
+def _gather(inquiries: list[Inquiry], standard: Standard, budget: float, progress: Progress) -> float:
+    """Rounds of one pair for each undecided case, so that a short budget starves none."""
+    spent, undecided = 0.0, list(inquiries)
+    while undecided:
+        for inquiry in list(undecided):
+            if spent >= budget:
+                return spent
+            step = "Confirming" if standard.confirms else "Screening"
+            progress(f"{step} {inquiry.evidence.benchmark}", _done(inquiries, undecided, standard))
+            pairs = inquiry.pairs(standard)
+            try:
+                pairs.append(inquiry.measure_pair(len(pairs)))
+                spent += pairs[-1].seconds
+            except BenchmarkError as error:
+                inquiry.fail(str(error))
+            if inquiry.failed or _is_finished(inquiry, standard):
+                undecided.remove(inquiry)
+    return spent
+
+
+def _done(inquiries: list[Inquiry], undecided: list[Inquiry], standard: Standard) -> float:
+    pairs = len(undecided[-1].pairs(standard))
+    remaining = 1 - pairs / standard.looks.at_or_after(pairs + 1)[1]
+    return 1 - remaining * len(undecided) / len(inquiries)
+
+
+def _is_finished(inquiry: Inquiry, standard: Standard) -> bool:
+    count = len(inquiry.pairs(standard))
+    # A gross slowdown uses up the budget by being slow, and must still be confirmed.
+    fewest = standard.looks.first if standard.confirms else FEWEST_PAIRS
+    at_look = standard.looks.includes(count)
+    if count < fewest or not (at_look or count == fewest or inquiry.out_of_budget):
+        return False
+    findings = inquiry.findings = inquiry.judge(standard, inquiry.gate.metrics)
+    if inquiry.out_of_budget or inquiry.failed:
+        return True
+    undecided = [
+        finding.metric
+        for finding in findings
+        if finding.verdict is Verdict.INCONCLUSIVE or (is_suspect(finding) and not finding.confirmed)
+    ]
+    if not standard.confirms:
+        return any(map(is_suspect, findings)) or (at_look and not undecided)
+    # Once there is an alert, only the median is worth more time.
+    return not undecided or (any(f.is_alert for f in findings) and "latency" not in undecided)
+
+
+def _conclude(inquiry: Inquiry, rerun: Standard) -> None:
+    evidence = inquiry.evidence
+    if inquiry.failed:
+        return
+    if len(evidence.screening) < FEWEST_PAIRS:
+        inquiry.fail("Not measured: the run's time was up. Raise `budget` under [run].")
+        return
+    standard = rerun if len(evidence.rerun) >= FEWEST_PAIRS else SCREENING
+    findings = inquiry.judge(standard, list(METRICS))
+    inquiry.findings = [
+        _annotate(finding, inquiry) for finding in findings if finding.gated or finding.interval
+    ]
+
+
+def _annotate(finding: Finding, inquiry: Inquiry) -> Finding:
+    unconfirmed = finding.verdict in (Verdict.SLOWER, Verdict.FASTER) and not finding.confirmed
+    if not finding.gated or not (unconfirmed or finding.verdict is Verdict.INCONCLUSIVE):
+        return finding
+    if any(other.is_alert for other in inquiry.findings):
+        remedy = "Measuring stopped once another metric was confirmed."
+    else:
+        key = "`budget`" if inquiry.out_of_budget else "`budget` under [run]"
+        remedy = f"Raise {key}, or the threshold; `laggard calibrate` suggests one."
+    high = max(finding.interval[1] if finding.interval else math.inf, 0)
+    note = f"In {inquiry.evidence.seconds:.1f} s, only a change above {high:.1%} was ruled out."
+    return replace(finding, verdict=Verdict.INCONCLUSIVE, note=f"{note} {remedy}")

@@ -1,0 +1,114 @@
+"""From pairs to the verdict on each metric."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.analysis import metrics
+from bot.analysis.intervals import Estimate, Looks
+from bot.model import METRICS, Finding, Gate, LimitState, Pair, Run, Verdict
+
+
+@dataclass(frozen=True)
+class Standard:
+    """How much proof a stage asks for."""
+
+    looks: Looks
+    false_alarm: float
+    """The chance that one metric of one case is called slower when it is not."""
+    confirms: bool
+
+
+def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, standard: Standard) -> Finding:
+    threshold, gated = gate.thresholds.get(metric), metric in gate.metrics
+    changes = [c for pair in pairs if (c := metrics.log_change(pair, metric)) is not None]
+    if len(changes) < len(pairs):
+        return replace(unmeasurable(name, metric), gated=gated)
+    estimate = Estimate.of(changes, standard.looks)
+    low, high = estimate.interval(standard.false_alarm)
+    bar = threshold or gate.threshold
+    if low > 0 and estimate.change > bar:
+        verdict = Verdict.SLOWER
+    elif high < 0 and _is_better(estimate.change, bar):
+        verdict = Verdict.FASTER
+    elif estimate.interval()[1] < bar:
+        verdict = Verdict.UNCHANGED
+    else:
+        verdict = Verdict.INCONCLUSIVE
+    base = metrics.value([pair.base for pair in pairs], metric)
+    head = metrics.value([pair.head for pair in pairs], metric)
+    limit = gate.limits.get(metric)
+    state = _limit_state(metric, limit, base, head, surely_worse=low > 0)
+    verdict = _with_limit(verdict, state, has_threshold=threshold is not None)
+    return Finding(
+        name,
+        metric,
+        verdict,
+        estimate.change,
+        estimate.interval(),
+        confirmed=standard.confirms and verdict in (Verdict.SLOWER, Verdict.FASTER),
+        gated=gated,
+        base=base,
+        head=head,
+        threshold=threshold,
+        limit=limit,
+        limit_state=state,
+    )
+
+
+def is_suspect(finding: Finding) -> bool:
+    """Whether the estimate alone, however noisy, is worth a rerun."""
+    if finding.limit_state in (LimitState.BROKEN, LimitState.UNDECIDED):
+        return True
+    if finding.threshold is None or finding.change is None:
+        return False
+    return finding.change > finding.threshold or _is_better(finding.change, finding.threshold)
+
+
+def check_limits(name: str, runs: Sequence[Run], gate: Gate) -> list[Finding]:
+    """For a case with no base. The limits that these runs break, or that cannot be checked."""
+    findings = []
+    for metric, limit in gate.limits.items():
+        if (head := metrics.value(runs, metric)) is None:
+            findings.append(unmeasurable(name, metric))
+        elif _breaks(metric, head, limit):
+            state = LimitState.BROKEN
+            findings.append(
+                Finding(name, metric, Verdict.SLOWER, head=head, limit=limit, limit_state=state)
+            )
+    return findings
+
+
+def unmeasurable(name: str, metric: str) -> Finding:
+    note = f"{metric} cannot be measured here. Take it out of `thresholds` and `limits`."
+    return Finding(name, metric, Verdict.FAILED, note=note)
+
+
+def _is_better(change: float, threshold: float) -> bool:
+    return (1 + change) * (1 + threshold) < 1
+
+
+def _breaks(metric: str, value: float, limit: float) -> bool:
+    return value < limit if METRICS[metric].higher_is_better else value > limit
+
+
+def _limit_state(
+    metric: str, limit: float | None, base: float | None, head: float | None, surely_worse: bool
+) -> LimitState | None:
+    if limit is None or base is None or head is None:
+        return None
+    if not _breaks(metric, head, limit):
+        return LimitState.MET
+    if _breaks(metric, base, limit):
+        return LimitState.ALREADY_BROKEN
+    # Equal models can fall on both sides of a limit by chance.
+    return LimitState.BROKEN if surely_worse else LimitState.UNDECIDED
+
+
+def _with_limit(verdict: Verdict, state: LimitState | None, has_threshold: bool) -> Verdict:
+    if state is None:
+        return verdict
+    if state is LimitState.BROKEN or (has_threshold and verdict is Verdict.SLOWER):
+        return Verdict.SLOWER
+    if state is LimitState.UNDECIDED:
+        return Verdict.INCONCLUSIVE
+    return verdict if has_threshold else Verdict.UNCHANGED
