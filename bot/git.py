@@ -61,7 +61,9 @@ class Repo:
         return self.run(command, "-z", *arguments).split("\0")[:-1]
 
     def find_commit(self, revision: str) -> str | None:
-        return self.query("rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}")
+        return self.query(
+            "rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}"
+        )
 
     def parents(self, commit: str) -> list[str]:
         """Read from the object, because a shallow clone hides them from rev-list."""

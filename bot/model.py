@@ -175,6 +175,28 @@ class Machine:
 
 
 @dataclass(frozen=True)
+class StoredCase:
+    verdict: Verdict
+    control: str | None
+    runtime: str
+    values: dict[str, float]
+    changes: dict[str, tuple[float, float, float]]
+    """For each gated metric: the change since the control commit, and its interval."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """One file on the data branch: the summaries of one run on one commit."""
+
+    commit: str
+    config: str
+    time: str
+    machine: Machine
+    cases: dict[str, StoredCase]
+    format: Literal[1] = 1
+
+
+@dataclass(frozen=True)
 class Report:
     """The result of a run or a comparison. `base` and `head` are commits or labels."""
 
@@ -186,6 +208,10 @@ class Report:
     measurements: list[Measurement]
     evidence: list[Evidence]
     notes: list[str]
+    record: Record | None = None
+    """What is to be stored, when a commit was recorded."""
+    culprits: list["Report"] = field(default_factory=list)
+    """For each recent commit that slowed the branch, its own confirmed comparison."""
     format: Literal[1] = 1
 
     @property
@@ -201,41 +227,23 @@ class Report:
 
 
 @dataclass(frozen=True)
-class StoredCase:
-    verdict: Verdict
-    runtime: str
-    values: dict[str, float]
-    changes: dict[str, tuple[float, float, float]]
-    """For each gated metric: the change from the control commit, and its interval."""
-    rechecked: bool = False
-    """Whether a rerun has settled the recent history up to here."""
+class Noise:
+    """How one metric varies between equal models. All three figures are fractions."""
+
+    benchmark: str
+    metric: str
+    spread: float
+    detectable: float
+    threshold: float
 
 
 @dataclass(frozen=True)
-class Record:
-    """One file on the data branch: the summaries of one run on one commit."""
-
-    commit: str
-    control: str | None
-    config: str
-    time: str
-    machine: Machine
-    cases: dict[str, StoredCase]
-    format: Literal[1] = 1
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """All that publishing needs, so that the step which holds the token runs no user's code."""
-
-    report: Report
-    record: Record | None = None
-    culprits: list[Report] = field(default_factory=list)
-    """For each commit that slowed the branch, its confirmed comparison."""
-
-    @property
-    def exit_code(self) -> int:
-        return max(self.report.exit_code, 1 if self.culprits else 0)
+class Calibration:
+    noise: list[Noise]
+    thresholds: dict[str, dict[str, float]]
+    """For each benchmark and metric, the highest that any of its cases needs."""
+    failures: list[Finding]
+    notes: list[str]
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:

@@ -7,7 +7,10 @@ SECONDS, BYTES, PER_SECOND, FRACTION = "s", "B", "1/s", "%"
 _FACTORS = {
     FRACTION: {"%": 0.01},
     SECONDS: {
-        **{"ns": 1e-9, "us": 1e-6, "\u03bcs": 1e-6, "ms": 1e-3},
+        "ns": 1e-9,
+        "us": 1e-6,
+        "\u03bcs": 1e-6,
+        "ms": 1e-3,
         **dict.fromkeys(("s", "sec", "second", "seconds"), 1.0),
         **dict.fromkeys(("m", "min", "minute", "minutes"), 60.0),
         **dict.fromkeys(("h", "hour", "hours"), 3600.0),

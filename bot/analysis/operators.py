@@ -34,7 +34,9 @@ def differences(base: NodeTimes, head: NodeTimes) -> list[Operator]:
 def likely_cause(base: NodeTimes, head: NodeTimes, increase: float) -> Cause | None:
     """By type, which survives renaming. None unless one type explains much of `increase`."""
     before, after = _by_type(base), _by_type(head)
-    gains = {kind: sum(nodes.values()) - sum(before[kind].values()) for kind, nodes in after.items()}
+    gains = {
+        kind: sum(nodes.values()) - sum(before[kind].values()) for kind, nodes in after.items()
+    }
     op_type = max(gains, key=gains.__getitem__, default=None)
     if op_type is None or increase <= 0 or gains[op_type] < LEAST_SHARE * increase:
         return None

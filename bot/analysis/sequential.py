@@ -17,6 +17,7 @@ FEWEST_PAIRS = 2
 DEFAULT_BUDGET = 60.0
 DEFAULT_BUDGET_PAIRS = 30
 SCREENING_SHARE = 2 / 3
+OUT_OF_TIME = "Not measured: the run's time was up. Raise `budget` under [run]."
 
 
 @dataclass
@@ -68,7 +69,9 @@ def investigate(
         _conclude(inquiry, rerun)
 
 
-def _gather(inquiries: list[Inquiry], standard: Standard, budget: float, progress: Progress) -> float:
+def _gather(
+    inquiries: list[Inquiry], standard: Standard, budget: float, progress: Progress
+) -> float:
     """Rounds of one pair for each undecided case, so that a short budget starves none."""
     spent, undecided = 0.0, list(inquiries)
     while undecided:
@@ -107,7 +110,8 @@ def _is_finished(inquiry: Inquiry, standard: Standard) -> bool:
     undecided = [
         finding.metric
         for finding in findings
-        if finding.verdict is Verdict.INCONCLUSIVE or (is_suspect(finding) and not finding.confirmed)
+        if finding.verdict is Verdict.INCONCLUSIVE
+        or (is_suspect(finding) and not finding.confirmed)
     ]
     if not standard.confirms:
         return any(map(is_suspect, findings)) or (at_look and not undecided)
@@ -120,7 +124,7 @@ def _conclude(inquiry: Inquiry, rerun: Standard) -> None:
     if inquiry.failed:
         return
     if len(evidence.screening) < FEWEST_PAIRS:
-        inquiry.fail("Not measured: the run's time was up. Raise `budget` under [run].")
+        inquiry.fail(OUT_OF_TIME)
         return
     standard = rerun if len(evidence.rerun) >= FEWEST_PAIRS else SCREENING
     findings = inquiry.judge(standard, list(METRICS))

@@ -86,7 +86,9 @@ def _text(written: str) -> str:
 
 Text = Annotated[str, AfterValidator(_text)]
 Percent = Annotated[float, BeforeValidator(partial(units.parse, unit=units.FRACTION))]
-Duration = Annotated[float, BeforeValidator(partial(units.parse, unit=units.SECONDS)), Field(le=1e6)]
+Duration = Annotated[
+    float, BeforeValidator(partial(units.parse, unit=units.SECONDS)), Field(le=1e6)
+]
 Provider = Annotated[str, AfterValidator(_provider)]
 Size = Annotated[int, Field(ge=0)]
 SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct))

@@ -1,1 +1,1 @@
-"""Pure readers of other tools' files."""
+"""Results and profiles as files, one format a module."""

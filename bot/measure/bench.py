@@ -1,0 +1,169 @@
+"""Where measuring happens: fresh processes that take turns on the same CPUs."""
+
+import contextlib
+import random
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bot.config import Case
+from bot.errors import BenchmarkError, WorkerKilledError
+from bot.measure import jobs, machine, schedule
+from bot.measure.cgroups import Cgroups
+from bot.measure.contender import Contender, blaming
+from bot.measure.lock import host_lock
+from bot.measure.model_files import Subject
+from bot.measure.workers import Launchers, Worker
+from bot.model import Machine, Pair, Progress, Run
+
+if TYPE_CHECKING:
+    from bot.measure.gpu import Gpu
+
+MEMORY_MARGIN = 1.25
+PROFILED_SECONDS, FEWEST_PROFILED, MOST_PROFILED = 0.1, 3, 30
+
+
+@dataclass(frozen=True)
+class Match:
+    """A case with both its sides."""
+
+    case: Case
+    base: Subject
+    head: Subject
+
+
+class Bench:
+    def __init__(self, launchers: Launchers, scratch: Path) -> None:
+        self._launchers, self._scratch = launchers, scratch
+        self._cgroups = Cgroups()
+        self._cpus = machine.usable_cpus(self._cgroups)
+        self._gpus: dict[int, Gpu | None] = {}
+        self._schedules: dict[str, schedule.Schedule] = {}
+        self._too_large: set[str] = set()
+        self.notes: list[str] = []
+
+    @property
+    def machine(self) -> Machine:
+        return machine.describe(len(self._cpus), [g.description for g in self._gpus.values() if g])
+
+    @contextlib.contextmanager
+    def exclusive(self, progress: Progress) -> Iterator[None]:
+        with host_lock(progress):
+            watch = machine.Watch(self._cgroups)
+            yield
+            self.notes += watch.disturbances()
+
+    def restart(self) -> None:
+        self._launchers.close()
+
+    def pair(self, match: Match, index: int) -> Pair:
+        start, name = time.perf_counter(), match.case.name
+        # The side that loads first gets other memory pages, worth about 1%, so they alternate.
+        order = ["base", "head"] if index % 2 == 0 else ["head", "base"]
+        if match.base.python != match.head.python:
+            self.restart()  # or a launcher's own offset would pass for a difference
+        runs = None
+        if name not in self._too_large:
+            with contextlib.suppress(WorkerKilledError):  # alone, it may fit
+                runs = self._together(match, order)
+        if runs is None:
+            runs = {side: self._apart(match, side) for side in order}
+            self._too_large.add(name)
+            self.notes.append(f"Both sides of {name} do not fit in memory, so they ran in turn.")
+        if runs["base"].shapes != runs["head"].shapes:
+            self.notes.append(f"The inputs of {name} differ in name or shape between the sides.")
+        return Pair(runs["base"], runs["head"], time.perf_counter() - start)
+
+    def alone(self, case: Case, subject: Subject) -> Run:
+        with self._contender(case, subject, "") as contender:
+            load_time = contender.loaded["load_time"]
+            plan = schedule.plan(contender.call, load_time, case.gate, schedule.ALONE)
+            return self._play(case, [contender], plan)[0]
+
+    def try_loading(self, case: Case, subject: Subject) -> None:
+        with self._contender(case, subject, ""):
+            return
+
+    def runtime_folder(self, case: Case, subject: Subject) -> str:
+        worker = Worker(self._launchers.get(subject.python), case.benchmark.timeout)
+        with contextlib.closing(worker):
+            return str(worker.ask("locate_runtime")["folder"])
+
+    def profile(self, match: Match) -> tuple[bytes, bytes, int]:
+        """Both sides' traces, and how many calls at the end of each came after the warm-up."""
+        if match.case.name in self._too_large:
+            raise BenchmarkError("both sides do not fit in memory at once")
+        with (
+            self._contender(match.case, match.base, "base", profile=True) as base,
+            self._contender(match.case, match.head, "head", profile=True) as head,
+        ):
+            calls = round(PROFILED_SECONDS / max(base.call, head.call))
+            calls = min(max(calls, FEWEST_PROFILED), MOST_PROFILED)
+            self._play(match.case, [base, head], schedule.Schedule(calls, dropped=0, kept=1))
+            traces = [Path(side.ask("end_profile")["path"]).read_bytes() for side in (base, head)]
+        return traces[0], traces[1], calls
+
+    def _together(self, match: Match, order: Sequence[str]) -> dict[str, Run] | None:
+        case = match.case
+        with self._contender(case, getattr(match, order[0]), order[0]) as first:
+            if case.name not in self._schedules and not self._has_room(case, first):
+                return None
+            with self._contender(case, getattr(match, order[1]), order[1]) as second:
+                both = [first, second]
+                return dict(zip(order, self._play(case, both, self._plan(case, both)), strict=True))
+
+    def _apart(self, match: Match, side: str) -> Run:
+        with self._contender(match.case, getattr(match, side), side) as contender:
+            return self._play(match.case, [contender], self._plan(match.case, [contender]))[0]
+
+    def _plan(self, case: Case, contenders: list[Contender]) -> schedule.Schedule:
+        """Made once a case, so that all its pairs are alike."""
+        call = max(contender.call for contender in contenders)
+        load_time = min(contender.loaded["load_time"] for contender in contenders)
+        plan = schedule.plan(call, load_time, case.gate, schedule.PAIRED)
+        return self._schedules.setdefault(case.name, plan)
+
+    def _play(self, case: Case, contenders: list[Contender], plan: schedule.Schedule) -> list[Run]:
+        for _ in range(plan.turns):
+            for contender in random.sample(contenders, len(contenders)):
+                contender.take_turn(plan)
+        if gpu := self._gpu(case):
+            self.notes += gpu.disturbances(own_processes=len(contenders))
+        return [contender.result() for contender in contenders]
+
+    def _has_room(self, case: Case, loaded: Contender) -> bool:
+        gpu = self._gpu(case)
+        if (
+            gpu
+            and (memory := gpu.memory())
+            and memory[1] < (loaded.gpu_memory or 0) * MEMORY_MARGIN
+        ):
+            return False
+        return machine.free_memory(self._cgroups) >= loaded.peak_memory() * MEMORY_MARGIN
+
+    @contextlib.contextmanager
+    def _contender(
+        self, case: Case, subject: Subject, side: str, profile: bool = False
+    ) -> Iterator[Contender]:
+        job = jobs.describe(case, subject, side != "base", self._cpus, self._scratch)
+        if profile:
+            job["profile"] = str(self._scratch / f"profile-{side}")
+        if job["threads"] < case.threads:
+            self.notes.append(
+                f"{case.name} ran on {job['threads']} threads: no more CPUs are allowed."
+            )
+        with blaming(side):
+            worker = Worker(self._launchers.get(subject.python), case.benchmark.timeout)
+        with contextlib.closing(worker):
+            yield Contender(side, worker, subject, job, self._gpu(case))
+
+    def _gpu(self, case: Case) -> "Gpu | None":
+        if not case.on_nvidia:
+            return None
+        from bot.measure import gpu  # NVML's bindings are slow to import
+
+        if (device := jobs.device(case)) not in self._gpus:
+            self._gpus[device] = gpu.find(device)
+        return self._gpus[device]

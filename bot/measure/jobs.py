@@ -1,0 +1,57 @@
+"""What a worker is told to load."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from bot.config import CPU, TENSORRT, Case
+from bot.measure.model_files import Subject
+
+
+def describe(
+    case: Case, subject: Subject, is_head: bool, cpus: list[int], scratch: Path
+) -> dict[str, Any]:
+    settings, threads = case.benchmark, min(case.threads, len(cpus))
+    return {
+        "model": str(subject.model),
+        "provider": case.provider,
+        "provider_options": _provider_options(case, subject, scratch),
+        "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
+        "threads": threads,
+        # Other providers start threads of their own, which one CPU would strangle.
+        "cpus": cpus[:threads] if case.provider == CPU else [],
+        "optimization": settings.optimization,
+        "dims": case.dims if is_head else _renamed(case) | case.dims,
+        "shapes": settings.shapes,
+        "ranges": settings.ranges,
+        # The base may be older than an axis or an input that the config names.
+        "required_axes": list(case.own.dims) if is_head else [],
+        "required_inputs": [*case.own.shapes, *case.own.ranges] if is_head else [],
+        "profile": None,
+    }
+
+
+def device(case: Case) -> int:
+    named = str(case.benchmark.provider_options.get(case.provider, {}).get("device_id", ""))
+    return int(named) if named.isdigit() else case.benchmark.device
+
+
+def _renamed(case: Case) -> dict[str, int]:
+    """Axes that left the config, paired in order with those that came, take their sizes."""
+    gone = [axis for axis in case.old_axes if axis not in case.dims]
+    came = [size for axis, size in case.dims.items() if axis not in case.old_axes]
+    return dict(zip(gone, came, strict=False))
+
+
+def _provider_options(case: Case, subject: Subject, scratch: Path) -> dict[str, Any]:
+    options = dict(case.benchmark.provider_options.get(case.provider, {}))
+    if case.on_nvidia:
+        options["device_id"] = device(case)
+    if case.provider == TENSORRT:
+        # TensorRT's own key ignores the weights, so base and head would share one engine.
+        identity = repr((subject.digest, subject.python, case.dims, case.benchmark.shapes, options))
+        root = Path(str(options.get("trt_engine_cache_path", scratch / "engines"))).expanduser()
+        folder = root / hashlib.sha256(identity.encode()).hexdigest()[:32]
+        folder.mkdir(parents=True, exist_ok=True)
+        options |= {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
+    return {key: str(value) for key, value in options.items()}

@@ -1,0 +1,41 @@
+"""How many turns a pair takes, and how long each is."""
+
+import math
+from dataclasses import dataclass
+
+from bot.model import METRICS, Gate
+
+WARM_UP = 0.005
+TURN = 0.004
+PAIRED = 0.03
+ALONE = 0.3
+# After the other side's turn the caches are cold. A longer call refills them as it goes anyway.
+COLD = 0.0005
+LONGEST_COLD_CALL = 0.025
+FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 3
+MOST_CALLS_A_TURN, MOST_TURNS = 64, 40
+
+
+@dataclass(frozen=True)
+class Schedule:
+    turns: int
+    dropped: int
+    """Calls at the start of each turn that are not kept."""
+    kept: int
+
+
+def plan(call: float, load_time: float, gate: Gate, seconds: float) -> Schedule:
+    """`call` is the slower side's time, and `seconds` how long each side should be timed."""
+    is_short = call < LONGEST_COLD_CALL
+    kept = min(max(round(TURN / call), 2), MOST_CALLS_A_TURN) if is_short else 1
+    dropped = min(math.ceil(COLD / call), kept) if is_short else 0
+    # A process that was dear to start should be used for about as long.
+    wanted = min(round(max(seconds, load_time) / (call * kept)), MOST_TURNS)
+    needed = max((METRICS[metric].min_calls for metric in gate.metrics), default=1)
+    fewest = FEWEST_TURNS if is_short else FEWEST_LONG_TURNS
+    return Schedule(max(wanted, fewest, math.ceil(needed / kept)), dropped, kept)
+
+
+def warm_up_calls(first_run: float) -> int:
+    """After the first run, at least one more: that is when the runtime settles its memory."""
+    return min(math.ceil(WARM_UP / first_run), MOST_CALLS_A_TURN)
