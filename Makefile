@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export ORT_DISABLE_TELEMETRY := 1
+
+.PHONY: demo test lint system-test pins
+
+demo: .venv/installed
+	$(BIN)/laggard demo
+
+test: .venv/installed
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+system-test: .venv/installed
+	$(BIN)/pytest -m system
+
+# Needs uv. The action leaves out onnx, which only the demo uses.
+COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --upgrade
+pins:
+	$(COMPILE) pyproject.toml --no-emit-package onnx --no-emit-package ml-dtypes -o config/requirements.txt
+	$(COMPILE) pyproject.toml --extra dev -c config/requirements.txt -o config/requirements-dev.txt
+
+.venv/installed: pyproject.toml config/requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check -r config/requirements-dev.txt -e .
+	touch $@

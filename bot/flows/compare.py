@@ -1,0 +1,66 @@
+"""Compare two commits, a commit with the working tree, or two model files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bot import config
+from bot.errors import BenchmarkError
+from bot.flows.lineup import Comparison, Lineup
+from bot.flows.measuring import measure
+from bot.flows.workshop import Workshop
+from bot.flows.workspace import Workspace
+from bot.measure.bench import Bench, Match
+from bot.measure.building import subject_of_file
+from bot.measure.checkouts import Commit, Side
+from bot.measure.contender import blaming
+from bot.measure.model_files import provably_same
+from bot.model import Report
+
+
+def compare_revisions(workspace: Workspace, base: str | None, head: str | None) -> Report:
+    base_side = workspace.commit(workspace.resolve(base) if base else workspace.merge_base())
+    head_side = workspace.commit(workspace.resolve(head)) if head else workspace.working_tree()
+    return compare(workspace, base_side, head_side, workspace.cases)
+
+
+def compare(
+    workspace: Workspace,
+    base: Commit,
+    head: Side,
+    cases: Sequence[config.Case],
+    always_measure: bool = False,
+) -> Report:
+    workshop = workspace.workshop
+    bench = Bench(workshop.launchers, workshop.scratch)
+    lineup = Comparison(workspace, base, head, cases).line_up(bench, always_measure)
+    labels = workspace.config_path, base.label, head.label
+    return measure(lineup, bench, workspace.config.run.budget, workshop.progress, labels)
+
+
+def compare_files(
+    workshop: Workshop, base: Path, head: Path, config_file: Path | None, only: Sequence[str]
+) -> Report:
+    """A config is optional. Its benchmarks lend their settings, whatever model they name."""
+    if config_file:
+        settings = config.read(config_file)
+    else:
+        own = config.Benchmark.model_construct(name=head.stem, model=str(head))
+        settings = config.Config.model_construct(benchmark=[own])
+    lineup = Lineup()
+    for case in config.expand(settings, only):
+        try:
+            with blaming("base"):
+                before = subject_of_file(base, case.benchmark.python)
+            with blaming("head"):
+                after = subject_of_file(head, case.benchmark.python)
+        except BenchmarkError as error:
+            lineup.add_failure(case, error)
+            continue
+        if provably_same(before, after):
+            lineup.add_identical(case)
+            lineup.untried.append((case, after))
+        else:
+            lineup.matches.append(Match(case, before, after))
+    bench = Bench(workshop.launchers, workshop.scratch)
+    labels = str(config_file or ""), str(base), str(head)
+    return measure(lineup, bench, settings.run.budget, workshop.progress, labels)

@@ -1,0 +1,28 @@
+"""Measure one side alone."""
+
+from bot.errors import BenchmarkError
+from bot.flows.lineup import Lineup
+from bot.flows.measuring import measure
+from bot.flows.workspace import Workspace
+from bot.measure.bench import Bench
+from bot.measure.checkouts import Side
+from bot.model import Report
+
+
+def run(workspace: Workspace, side: Side) -> Report:
+    workshop = workspace.workshop
+    bench = Bench(workshop.launchers, workshop.scratch)
+    labels = workspace.config_path, None, side.label
+    lineup = line_up_alone(workspace, side)
+    return measure(lineup, bench, workspace.config.run.budget, workshop.progress, labels)
+
+
+def line_up_alone(workspace: Workspace, side: Side) -> Lineup:
+    lineup, builder = Lineup(), workspace.builder(side)
+    for index, case in enumerate(workspace.cases):
+        workspace.workshop.progress(f"Preparing {case.name}", index / len(workspace.cases))
+        try:
+            lineup.alone.append((case, builder.subject(case.benchmark)))
+        except BenchmarkError as error:
+            lineup.add_failure(case, error)
+    return lineup

@@ -1,0 +1,30 @@
+"""The means to measure, with or without a repository."""
+
+import contextlib
+import signal
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.measure.workers import Launchers
+from bot.model import Progress
+
+
+@dataclass(frozen=True)
+class Workshop:
+    scratch: Path
+    launchers: Launchers
+    progress: Progress
+
+
+@contextlib.contextmanager
+def open_workshop(progress: Progress, scratch: Path | None = None) -> Iterator[Workshop]:
+    """A scratch folder that is given outlives the workshop."""
+    # Cancelling a job then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.ExitStack() as cleanup:
+        if scratch is None:
+            made = tempfile.TemporaryDirectory(prefix="laggard-", ignore_cleanup_errors=True)
+            scratch = Path(cleanup.enter_context(made))
+        yield Workshop(scratch.resolve(), cleanup.enter_context(Launchers()), progress)

@@ -1,0 +1,84 @@
+"""What every job on a repository starts from."""
+
+import functools
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from bot import config, git
+from bot.errors import UsageError
+from bot.flows.workshop import Workshop
+from bot.measure.building import Builder
+from bot.measure.checkouts import Commit, Mirror, Side, WorkingTree
+
+
+class Workspace:
+    def __init__(
+        self,
+        workshop: Workshop,
+        folder: Path,
+        config_file: Path | None = None,
+        only: Sequence[str] = (),
+        credentials: git.Settings = (),
+    ) -> None:
+        self.workshop, self.only, self.credentials = workshop, only, credentials
+        self.repo = git.discover(folder)
+        file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
+        self.config = config.read(file)
+        self.cases = config.expand(self.config, only)
+        file = file.parent.resolve() / file.name
+        self._config_is_inside = file.is_relative_to(self.repo.path)
+        self.config_path = (
+            os.path.relpath(file, self.repo.path) if self._config_is_inside else file.name
+        )
+        self._sides = workshop.scratch / "sides"
+        self._builders: dict[str, Builder] = {}
+
+    @functools.cached_property
+    def mirror(self) -> Mirror:
+        return Mirror.of(self.repo, self.workshop.scratch / "mirror", self.credentials)
+
+    def commit(self, commit: str) -> Commit:
+        self.mirror.require(commit)
+        return Commit(self.mirror, commit, self._sides / commit)
+
+    def working_tree(self) -> WorkingTree:
+        last = self.repo.find_commit("HEAD")
+        return WorkingTree(
+            self.repo, Commit(self.mirror, last, self._sides / "copy") if last else None
+        )
+
+    def builder(self, side: Side) -> Builder:
+        """One for each side, so that `setup` runs once however often the side is compared."""
+        return self._builders.setdefault(side.label, Builder(side, self.repo.path, self._sides))
+
+    def resolve(self, revision: str) -> str:
+        if commit := self.repo.find_commit(revision):
+            return commit
+        if re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", revision):
+            return revision  # perhaps a pull request's merge commit, which the mirror will fetch
+        raise UsageError(
+            f"{revision!r} is not a commit here. Check its spelling, or fetch it: "
+            "a shallow clone needs `git fetch --unshallow`."
+        )
+
+    def merge_base(self) -> str:
+        remote = self.repo.remote() or "origin"
+        for branch in (f"{remote}/HEAD", f"{remote}/main", f"{remote}/master", "main", "master"):
+            if found := self.repo.query("merge-base", "HEAD", branch):
+                return found
+        raise UsageError(
+            "Found no commit that HEAD shares with the default branch. Name the base, as in "
+            "`laggard compare HEAD~1`; a shallow clone needs `git fetch --unshallow` first."
+        )
+
+    def config_at(self, side: Side) -> config.Config | None:
+        """The config as that side has it. None if it has none that is valid."""
+        if isinstance(side, WorkingTree):
+            return self.config
+        text = side.read(self.config_path) if self._config_is_inside else None
+        try:
+            return config.parse(text.removeprefix("\ufeff"), self.config_path) if text else None
+        except UsageError:
+            return None

@@ -1,0 +1,1 @@
+"""Events, comments and workflow files."""

@@ -1,0 +1,127 @@
+"""A report as the body of a comment or a job summary."""
+
+import shlex
+from collections.abc import Sequence
+
+from bot import units
+from bot.model import METRICS, Finding, LimitState, Report, Verdict, worst_first, worst_of_each_case
+from bot.render import words
+from bot.render.escaping import cell, text
+
+COMMENT_BYTES = 55_000
+SUMMARY_BYTES = 900_000
+MOST_ROWS = 4096
+MOST_EXPLAINED, MOST_OPERATORS = 3, 8
+LIGHTS = {Verdict.SLOWER: "🔴", Verdict.FAILED: "❌", Verdict.INCONCLUSIVE: "🟡"}
+METHOD = (
+    "Base and head took short turns on the same CPUs, in pairs of fresh processes. A suspect was "
+    "measured again in new processes, and only that rerun is quoted. Positive means worse."
+)
+
+
+def title(report: Report) -> str:
+    worst = next(iter(worst_of_each_case(report.findings)), None)
+    return f"{LIGHTS.get(worst.verdict, '🟢') if worst else '🟢'} {words.headline(report)}"
+
+
+def render(report: Report, size: int, heading: str = "", pushed: str | None = None) -> str:
+    """At most `size` bytes: the worst rows stay, and the rest are counted."""
+    rows = MOST_ROWS
+    while len((body := _body(report, rows, heading, pushed)).encode()) > size and rows:
+        rows //= 2
+    return body
+
+
+def error(message: str) -> str:
+    lines = "\n".join(f"    {words.printable(line)}" for line in message.splitlines())
+    return f"### ❌ Laggard could not finish\n\n{lines}\n"
+
+
+def _body(report: Report, rows: int, heading: str, pushed: str | None) -> str:
+    leading = [f for f in worst_first(words.notable(report)) if _needs_attention(f)]
+    everything = worst_first([finding for finding in report.findings if finding.gated])
+    everything += [finding for finding in report.findings if not finding.gated]
+    explained = words.explained(report)[: min(MOST_EXPLAINED, rows)]
+    about = [words.environment(report), *report.notes[:rows], METHOD]
+    sections = [
+        f"### {text(heading or title(report))}\n{text(words.tally(report, pushed))}",
+        _table(leading, rows),
+        *(_cause(finding, several=len(explained) > 1) for finding in explained),
+        _next_step(report),
+        "\n".join(f"- {text(f'{words.row_name(f)}: {f.note}')}" for f in leading[:rows] if f.note),
+        _folded("Operators", "\n\n".join(map(_operators, explained))),
+        _folded("All results", _table(everything, rows)),
+        _folded("Measurements", _measurements(report, rows)),
+        _folded("Machine and method", "\n".join(f"- {text(line)}" for line in about)),
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _needs_attention(finding: Finding) -> bool:
+    over_limit = finding.limit_state is LimitState.ALREADY_BROKEN
+    return over_limit or finding.verdict is not Verdict.UNCHANGED
+
+
+def _table(findings: Sequence[Finding], rows: int) -> str:
+    header = "| Benchmark | Base | Head | Change (95% interval) | Verdict |\n|---|--:|--:|--:|---|"
+    return _grid(header, [_row(finding) for finding in findings[:rows]], len(findings))
+
+
+def _row(finding: Finding) -> list[str]:
+    estimate, interval = words.change(finding)
+    estimate = f"**{estimate}**" if finding.is_alert and estimate else estimate
+    verdict = words.verdict(finding)
+    if finding.verdict is Verdict.UNCHANGED and finding.note:
+        verdict += ", identical and not measured"
+    return [
+        cell(words.row_name(finding)),
+        *words.values(finding),
+        f"{estimate} {interval}".strip(),
+        verdict,
+    ]
+
+
+def _grid(header: str, rows: Sequence[Sequence[str]], total: int) -> str:
+    lines = [header, *(f"| {' | '.join(row)} |" for row in rows)] if rows else []
+    if total > len(rows):
+        lines += ["", f"{total - len(rows):,} more are in the job's report file."]
+    return "\n".join(lines)
+
+
+def _cause(finding: Finding, several: bool) -> str:
+    subject = f" for {text(words.name(finding.benchmark))}" if several else ""
+    return f"**Likely cause{subject}:** {text(words.cause(finding))}"
+
+
+def _next_step(report: Report) -> str:
+    if not report.alerts or not report.base:
+        return ""
+    # Whole hashes: a pull request's merge commit is in nobody's clone, and must be fetched.
+    command = ["laggard", "compare", report.base, report.head]
+    command += ["--only", worst_first(report.alerts)[0].benchmark]
+    command += [] if report.config == "laggard.toml" else ["--config", report.config]
+    return f"**Next:** reproduce with {text('`' + shlex.join(command).replace('`', '?') + '`')}."
+
+
+def _operators(finding: Finding) -> str:
+    header = f"| Node in {cell(words.name(finding.benchmark))} | Type | Added |\n|---|---|--:|"
+    rows = [
+        [cell(words.name(o.name)), cell(words.name(o.op_type)), units.show(o.change, units.SECONDS)]
+        for o in finding.operators[:MOST_OPERATORS]
+    ]
+    return _grid(header, rows, len(rows))
+
+
+def _measurements(report: Report, rows: int) -> str:
+    """Of the cases that had nothing to be compared with."""
+    alone = {case.benchmark for case in report.evidence if case.alone}
+    shown = [
+        [cell(words.name(m.benchmark)), METRICS[m.metric].title, units.show(m.value, m.unit)]
+        for m in report.measurements
+        if m.benchmark in alone
+    ]
+    return _grid("| Benchmark | Metric | Value |\n|---|---|--:|", shown[:rows], len(shown))
+
+
+def _folded(summary: str, content: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{content}\n\n</details>" if content else ""

@@ -1,0 +1,99 @@
+"""Results as tables for a terminal."""
+
+import json
+from collections import defaultdict
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from bot import units
+from bot.model import METRICS, Calibration, Finding, Report, Verdict, worst_first
+from bot.render import words
+
+COLOURS = {
+    Verdict.SLOWER: "red",
+    Verdict.FAILED: "red",
+    Verdict.INCONCLUSIVE: "yellow",
+    Verdict.FASTER: "green",
+}
+RUN_COLUMNS = ("latency", "mean", "p95", "load_time", "first_run", "peak_memory")
+
+
+def report(result: Report) -> RenderableType:
+    parts: list[RenderableType] = []
+    if result.findings:
+        parts += [_line(words.headline(result), "bold"), _line(words.tally(result))]
+        parts.append(_findings(worst_first(words.notable(result))))
+    if measured := _measured_alone(result):
+        parts.append(measured)
+    for finding in words.explained(result):
+        parts.append(_line(f"Likely cause for {finding.benchmark}: {words.cause(finding)}"))
+    for culprit in result.culprits:
+        parts.append(_line(f"Commit {words.label(culprit.head)}: {words.headline(culprit)}"))
+    return Group(*parts, *_notes(words.notable(result), result.notes))
+
+
+def calibration(result: Calibration) -> RenderableType:
+    table = _table("Benchmark", "Noise of a pair", "Smallest detectable", "Threshold")
+    for noise in result.noise:
+        figures = (
+            f"{words.percent(n)}%" for n in (noise.spread, noise.detectable, noise.threshold)
+        )
+        table.add_row(_line(f"{noise.benchmark} {METRICS[noise.metric].title}"), *figures)
+    return Group(table, *_notes(result.failures, result.notes))
+
+
+def thresholds_as_toml(result: Calibration) -> str:
+    lines = []
+    for name, thresholds in result.thresholds.items():
+        entries = ", ".join(
+            f'{metric} = "{value * 100:g}%"' for metric, value in thresholds.items()
+        )
+        lines += [
+            f"# In the [[benchmark]] named {json.dumps(name)}:",
+            f"thresholds = {{ {entries} }}",
+        ]
+    return "\n".join(lines)
+
+
+def _findings(findings: list[Finding]) -> Table:
+    table = _table("Benchmark", "Base", "Head", "Change (95% interval)")
+    table.add_column("Verdict")
+    for finding in findings:
+        verdict = Text(words.verdict(finding), COLOURS.get(finding.verdict, ""))
+        change = " ".join(words.change(finding)).strip()
+        table.add_row(_line(words.row_name(finding)), *words.values(finding), change, verdict)
+    return table
+
+
+def _measured_alone(result: Report) -> Table | None:
+    shown: dict[str, dict[str, str]] = defaultdict(dict)
+    for measured in result.measurements:
+        shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
+    table = _table("Benchmark", *(METRICS[metric].title.capitalize() for metric in RUN_COLUMNS))
+    for case in result.evidence:
+        if case.alone:
+            cells = (shown[case.benchmark].get(metric, "") for metric in RUN_COLUMNS)
+            table.add_row(_line(case.benchmark), *cells)
+    return table if table.rows else None
+
+
+def _notes(findings: list[Finding], notes: list[str]) -> list[Text]:
+    names = defaultdict(list)
+    for finding in findings:
+        if finding.note:
+            names[finding.note].append(words.row_name(finding).replace("`", ""))
+    lines = [f"{', '.join(subjects)}: {note}" for note, subjects in names.items()]
+    return [Text(words.printable(line)) for line in lines + notes]
+
+
+def _table(first: str, *numeric: str) -> Table:
+    columns = [Column(first, overflow="fold"), *(Column(name, justify="right") for name in numeric)]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+
+
+def _line(content: str, style: str = "") -> Text:
+    """Text, not a string, in which rich would obey markup."""
+    return Text(words.printable(content).replace("`", ""), style)

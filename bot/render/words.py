@@ -1,0 +1,147 @@
+"""The wording that comments and the terminal share. Backticks mark names."""
+
+import re
+from collections import Counter
+
+from bot import units
+from bot.model import METRICS, Finding, LimitState, Report, Verdict, worst_of_each_case
+
+LONGEST_NAME = 200
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a terminal would obey or that reorders text."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def name(text: str) -> str:
+    return "`" + printable(text[:LONGEST_NAME]).replace("`", "'") + "`"
+
+
+def label(side: str) -> str:
+    return side[:7] if re.fullmatch(r"[0-9a-f]{40,64}", side) else side
+
+
+def percent(fraction: float) -> str:
+    value = abs(fraction) * 100
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}"
+
+
+def signed(fraction: float) -> str:
+    return ("−" if fraction < 0 else "+") + percent(fraction)
+
+
+def headline(report: Report) -> str:
+    cases = worst_of_each_case(report.findings)
+    if not cases:
+        return "Measured, with no base to compare"
+    worst = cases[0]
+    subject = name(worst.benchmark)
+    if worst.is_alert:
+        return f"{_alert(worst)}, confirmed by a rerun"
+    if worst.verdict is Verdict.FAILED:
+        return f"{subject} could not be measured"
+    if worst.verdict is Verdict.INCONCLUSIVE:
+        return f"A slowdown of {subject} could not be ruled out"
+    if worst.verdict is Verdict.FASTER and worst.metric == "latency" and worst.change:
+        return f"No slowdown, and {subject} takes {percent(worst.change)}% less time"
+    return "No slowdown"
+
+
+def _alert(finding: Finding) -> str:
+    subject, metric = name(finding.benchmark), METRICS[finding.metric]
+    if finding.limit_state is LimitState.BROKEN and finding.limit:
+        limit = units.show(finding.limit, metric.unit)
+        return f"{subject} breaks its limit of {limit} for {metric.title}"
+    size = percent(finding.change or 0.0)
+    if finding.metric == "latency":
+        return f"{subject} is {size}% slower"
+    return f"{subject} is {size}% worse in {metric.title}"
+
+
+def tally(report: Report, pushed: str | None = None) -> str:
+    counts = Counter(finding.verdict for finding in worst_of_each_case(report.findings))
+    sides = [name(label(side)) for side in (report.base, pushed or report.head) if side]
+    return " · ".join(
+        [*(f"{count} {verdict}" for verdict, count in counts.items()), " → ".join(sides)]
+    )
+
+
+def notable(report: Report) -> list[Finding]:
+    """What a reader should see first. The mean is left out where it only echoes the median."""
+    medians = {f.benchmark: f.verdict for f in report.findings if f.metric == "latency"}
+    return [
+        finding
+        for finding in report.findings
+        if finding.gated
+        and (
+            finding.metric == "latency"
+            or finding.limit_state not in (None, LimitState.MET)
+            or (
+                finding.verdict is not Verdict.UNCHANGED
+                and (
+                    finding.metric != "mean"
+                    or finding.verdict is not medians.get(finding.benchmark)
+                )
+            )
+        )
+    ]
+
+
+def row_name(finding: Finding) -> str:
+    suffix = "" if finding.metric == "latency" else f" {METRICS[finding.metric].title}"
+    return name(finding.benchmark) + suffix
+
+
+def values(finding: Finding) -> tuple[str, str]:
+    unit, like = METRICS[finding.metric].unit, finding.base or finding.head
+    base, head = (units.show(v, unit, like) if v else "" for v in (finding.base, finding.head))
+    return base, head
+
+
+def change(finding: Finding) -> tuple[str, str]:
+    """The estimate and its interval. People would quote an inconclusive one, so it is left out."""
+    if finding.change is None or not finding.interval or not finding.base:
+        return "", ""
+    low, high = map(signed, finding.interval)
+    estimate = "" if finding.verdict is Verdict.INCONCLUSIVE else f"{signed(finding.change)}%"
+    return estimate, f"({low} to {high})"
+
+
+def verdict(finding: Finding) -> str:
+    parts = [str(finding.verdict)]
+    if finding.limit and finding.limit_state not in (None, LimitState.MET):
+        limit = units.show(finding.limit, METRICS[finding.metric].unit)
+        parts.append(f"limit {limit} {finding.limit_state}")
+    elif finding.is_alert and finding.threshold:
+        parts.append(f"threshold {finding.threshold * 100:g}%")
+    return ", ".join(parts if finding.gated else [*parts, "not gated"])
+
+
+def cause(finding: Finding) -> str:
+    if not (found := finding.cause):
+        return "no one operator type explains it."
+    kind, added = name(found.op_type), units.show(found.change, units.SECONDS)
+    if found.new_nodes == 1:
+        what = f"1 new {kind} node adds {added}"
+    elif found.new_nodes:
+        what = f"{found.new_nodes} new {kind} nodes add {added}"
+    else:
+        what = f"the {kind} nodes take {added} longer"
+    return f"{what}, about {round(found.share * 10) * 10}% of the increase."
+
+
+def explained(report: Report) -> list[Finding]:
+    return [finding for finding in worst_of_each_case(report.alerts) if finding.operators]
+
+
+def environment(report: Report) -> str:
+    machine = report.machine
+    pairs = [pair for case in report.evidence for pair in case.screening[:1]]
+    runs = [pair.base for pair in pairs] + [
+        r for case in report.evidence for r in case.head_runs[:1]
+    ]
+    runtimes = " and ".join(dict.fromkeys(run.runtime for run in runs))
+    parts = [machine.cpu, f"{machine.cpus} CPUs", units.show(machine.memory, units.BYTES)]
+    parts += [*machine.gpus, machine.system, f"onnxruntime {runtimes}" if runtimes else ""]
+    return ", ".join(filter(None, parts))
