@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that it starts quickly."""
 
 import contextlib
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -225,6 +226,7 @@ def _finish(report: "Report", file: Path | None) -> NoReturn:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # collecting during imports frees nothing, and takes a tenth of them
     try:
         laggard.main(prog_name="laggard", standalone_mode=False)
     except click.ClickException as error:

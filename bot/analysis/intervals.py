@@ -22,7 +22,7 @@ class Looks:
         """The next look's rank and size. Sizes are even, so each side loads first as often."""
         rank, size = 1, self.first
         while size < pairs:
-            rank, size = rank + 1, size + 2 * max(1, round(size / 4))
+            rank, size = rank + 1, size + 2 * max(1, round(size / 8))
         return rank, size
 
     def includes(self, pairs: int) -> bool:

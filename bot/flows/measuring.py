@@ -1,6 +1,8 @@
 """From a lineup to a report."""
 
 import functools
+import importlib
+import os
 import time
 from dataclasses import replace
 
@@ -46,10 +48,21 @@ def _compare(lineup: Lineup, bench: Bench, budget: float, progress: Progress) ->
         sequential.Inquiry(Evidence(m.case.name), m.case.gate, functools.partial(bench.pair, m))
         for m in lineup.matches
     ]
+    if inquiries:
+        _load_scipy()
     sequential.investigate(inquiries, budget, bench.restart, progress)
     for match, inquiry in zip(lineup.matches, inquiries, strict=True):
         lineup.findings += _explained(inquiry.findings, match, bench, progress)
     return [inquiry.evidence for inquiry in inquiries]
+
+
+def _load_scipy() -> None:
+    """While the launcher is still starting, and without the BLAS threads that spin at first."""
+    theirs = os.environ.copy()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    importlib.import_module("scipy.special")
+    del os.environ["OPENBLAS_NUM_THREADS"]
+    os.environ.update(theirs)
 
 
 def _explained(

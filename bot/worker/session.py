@@ -75,6 +75,8 @@ class Session:
             before, waited = waited, self.queue.waited()
             seconds.append(elapsed / 1e9)
             preempted.append(waited - before > elapsed * PREEMPTED_SHARE)
+        # The kernel books a wait when it ends, which can be a call later.
+        preempted = [any(preempted[index : index + 2]) for index in range(calls)]
         return {"seconds": seconds, "preempted": preempted}
 
     def memory(self) -> dict[str, Any]:
