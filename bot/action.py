@@ -79,11 +79,14 @@ def fetch(step: Step, activity: events.Proposal | events.Landed) -> int:
     with open_workshop(step.progress, step.scratch) as workshop:
         workspace = step.workspace(workshop)
         if isinstance(activity, events.Proposal):
-            Comparison(workspace, *proposal.sides(workspace, activity), workspace.cases).download()
+            base, head = proposal.sides(workspace, activity)
+            failures = Comparison(workspace, base, head, workspace.cases).download()
         else:
             branch = record.data_branch(workspace)
             branch.fetch()
-            record.Recording(workspace, activity.commit, branch).download()
+            failures = record.Recording(workspace, activity.commit, branch).download()
+    for failure in dict.fromkeys(failures):
+        step.annotate("warning", failure)
     return 0
 
 

@@ -14,7 +14,7 @@ TIMEOUT = 1800
 # Set inside hooks, where they would turn every command on the user's repository.
 LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 INHERITED = r"^(http|credential|url|filter)\.|^lfs\..*(url|access)$|^core\.sshcommand$"
-PARTIAL_CLONE = ("promisor", "partialclonefilter")
+REMOTE_KEYS = ("pushurl", "lfsurl", "promisor", "partialclonefilter")
 
 
 def environment() -> dict[str, str]:
@@ -73,6 +73,11 @@ class Repo:
     def read(self, commit: str, path: str) -> str | None:
         return self.query("cat-file", "blob", f"{commit}:{path}")
 
+    def ignores(self, path: str) -> bool:
+        return bool(
+            self.query("ls-files", "--others", "--ignored", "--exclude-standard", "--", path)
+        )
+
     def remote(self) -> str | None:
         remotes = self.run("remote").split()
         return "origin" if "origin" in remotes else next(iter(remotes), None)
@@ -80,7 +85,7 @@ class Repo:
     def remote_url(self) -> str | None:
         if not (remote := self.remote()):
             return None
-        url = self.run("remote", "get-url", "--", remote)
+        url = self.run("config", f"remote.{remote}.url")
         return url if ":" in url else os.path.abspath(self.path / url)
 
     def borrow(self, path: Path, credentials: Settings = ()) -> "Repo":
@@ -89,7 +94,7 @@ class Repo:
         settings = [(k, v) for k, _, v in (item.partition("\n") for item in local.split("\0")) if k]
         if url := self.remote_url():
             settings.append(("remote.origin.url", url))
-            for key in PARTIAL_CLONE:
+            for key in REMOTE_KEYS:
                 if value := self.query("config", f"remote.{self.remote()}.{key}"):
                     settings.append((f"remote.origin.{key}", value))
         places = self.run("rev-parse", "--show-object-format", "--git-common-dir")

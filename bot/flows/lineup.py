@@ -50,13 +50,12 @@ class Comparison:
         self._after = (after or workspace.config).settled()
         self._changed_pins = shared_code.changed_pins(base, head, workspace.config_path)
 
-    def download(self) -> None:
+    def download(self) -> list[str]:
         # Both at once: most of the time goes to git inflating the models.
         self._workspace.workshop.progress("Checking out", 0.0)
         with ThreadPoolExecutor() as pool:
             base = pool.submit(self._base.download, [self._on_base(case) for case in self._cases])
-            self._head.download(case.benchmark for case in self._cases)
-            base.result()
+            return self._head.download(case.benchmark for case in self._cases) + base.result()
 
     def line_up(self, bench: Bench, always_measure: bool) -> Lineup:
         self.download()
@@ -102,7 +101,7 @@ class Comparison:
                 return self._base.subject(self._on_base(case))
         except MissingModelError:
             # An ignored file is on no commit, so it would count as new for ever.
-            ignored = self._workspace.repo.query("check-ignore", "--", case.benchmark.model)
+            ignored = self._workspace.repo.ignores(case.benchmark.model)
             if case.own.name in self._before or (ignored and not case.benchmark.setup):
                 raise
             return None
@@ -124,7 +123,8 @@ class Comparison:
     ) -> BenchmarkError | None:
         """Why comparing these two could not show the change."""
         overwritten = base.model.samefile(head.model) and base.written != head.written
-        if overwritten or (base.model == head.model and base.python == head.python):
+        shared = base.model == head.model and self._base is not self._head
+        if overwritten or (shared and base.python == head.python):
             return BenchmarkError(
                 "Both sides would load the same file, so no change could show. "
                 "`model` must be a path inside the repository."

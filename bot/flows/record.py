@@ -34,13 +34,15 @@ class Recording:
         for case in workspace.cases:
             self._groups[self._controls[case.name]].append(case)
 
-    def download(self) -> None:
+    def download(self) -> list[str]:
         """Everything that measuring and bisecting could need."""
-        self._workspace.builder(self._head).download(c.benchmark for c in self._workspace.cases)
+        head = self._workspace.builder(self._head)
+        failures = head.download(case.benchmark for case in self._workspace.cases)
         for control, cases in self._groups.items():
             for commit in self._line[1 : self._line.index(control) + 1] if control else ():
                 side = self._workspace.commit(commit)
-                Comparison(self._workspace, side, self._head, cases).download()
+                failures += Comparison(self._workspace, side, self._head, cases).download()
+        return failures
 
     def measure(self) -> Report:
         reports, culprits = [], defaultdict(list)

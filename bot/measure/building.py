@@ -28,8 +28,8 @@ class Builder:
     _built: dict[str, Path | LaggardError] = field(default_factory=dict)
     _subjects: dict[tuple[str | None, ...], Subject] = field(default_factory=dict)
 
-    def download(self, benchmarks: Iterable[Benchmark]) -> None:
-        """Write every committed file that is needed, in few calls to git. Runs no user's code."""
+    def download(self, benchmarks: Iterable[Benchmark]) -> list[str]:
+        """Write the committed files that are needed, and say what failed. Runs no user's code."""
         benchmarks = list(benchmarks)
         try:
             for setup in {benchmark.setup for benchmark in benchmarks if benchmark.setup}:
@@ -38,8 +38,9 @@ class Builder:
             for path, file in models.items():
                 if os.access(file, os.R_OK) and file.is_file() and file.stat().st_size:
                     self.side.provide(_beside(path, weight_files(file)))
-        except GitError:
-            return  # `subject` meets it again, and fails only the benchmarks concerned
+        except GitError as error:
+            return [str(error)]  # `subject` meets it again, and fails only the benchmarks concerned
+        return []
 
     def subject(self, benchmark: Benchmark) -> Subject:
         key = tuple(benchmark.recipe.values())
