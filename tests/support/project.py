@@ -1,0 +1,89 @@
+"""A user's repository, and the installed command run in it."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import onnx
+
+LAGGARD = Path(sys.executable).with_name("laggard")
+ROOT = Path(__file__).parents[2]
+CONFIG = '[[benchmark]]\nname = "m"\nmodel = "m.onnx"\nthreshold = "40%"\n'
+
+
+@dataclass
+class Result:
+    code: int
+    output: str
+    data: dict
+
+    def finding(self, benchmark="m", metric="latency"):
+        (found,) = [
+            f for f in self.data["findings"] if (f["benchmark"], f["metric"]) == (benchmark, metric)
+        ]
+        return found
+
+    def values(self, benchmark="m"):
+        measured = self.data["measurements"]
+        return {m["metric"]: m["value"] for m in measured if m["benchmark"] == benchmark}
+
+
+class Project:
+    def __init__(self, path):
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
+
+    @classmethod
+    def create(cls, path):
+        project = cls(path)
+        project.git("init", "-b", "main")
+        return project
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        command = ["git", *identity, *map(str, arguments)]
+        done = subprocess.run(command, cwd=self.path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def write(self, files):
+        for name, content in files.items():
+            file = self.path / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, onnx.ModelProto):
+                content = content.SerializeToString()
+            if content is None:
+                file.unlink()
+            else:
+                file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-m", "change")
+        return self.git("rev-parse", "HEAD")
+
+    def add_remote(self, path):
+        remote = Project(path)
+        remote.git("init", "--bare", "-b", "main")
+        self.git("remote", "add", "origin", f"file://{path}")
+        return remote
+
+    def records(self):
+        paths = self.git("ls-tree", "-r", "--name-only", "laggard-data", "runs").split()
+        return [json.loads(self.git("show", f"laggard-data:{path}")) for path in paths]
+
+    def laggard(self, *arguments, program=LAGGARD):
+        report = self.path.with_name(f"{self.path.name}-report.json")
+        report.unlink(missing_ok=True)
+        options = [] if arguments[0] in ("demo", "publish") else ["--json", report]
+        command = [program, *arguments, *options]
+        done = subprocess.run(command, cwd=self.path, capture_output=True, text=True, timeout=600)
+        output = done.stdout + done.stderr
+        print(output)  # noqa: T201 - pytest shows it when a test fails
+        assert not any(line.strip().startswith('File "' + str(ROOT)) for line in output.split("\n"))
+        return Result(
+            done.returncode, output, json.loads(report.read_text()) if report.exists() else {}
+        )

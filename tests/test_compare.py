@@ -1,0 +1,146 @@
+import re
+
+import pytest
+from support import models
+from support.project import CONFIG, Project
+
+
+@pytest.fixture
+def project(project):
+    project.commit({"laggard.toml": CONFIG, "m.onnx": models.dense()})
+    return project
+
+
+def test_a_slowdown_is_confirmed_on_fresh_data_and_explained(project):
+    project.commit({"m.onnx": models.slow()})
+    result = project.laggard("compare", "HEAD~1", "HEAD")
+    finding = result.finding()
+    assert (result.code, finding["verdict"], finding["confirmed"]) == (1, "slower", True)
+    assert 0 < finding["interval"][0] < finding["change"] < finding["interval"][1]
+    assert finding["operators"][0]["op_type"] == finding["cause"]["op_type"] == "Softplus"
+    (evidence,) = result.data["evidence"]
+    assert len(evidence["screening"]) >= 2
+    assert len(evidence["rerun"]) >= 6
+    assert evidence["rerun"][0]["head"]["samples"]
+    assert "4 new Softplus nodes" in result.output
+
+
+def test_other_weights_are_measured_and_unchanged(project):
+    project.git("checkout", "-b", "work")
+    project.commit({"notes.txt": "a commit since the merge base"})
+    project.write({"m.onnx": models.dense(seed=1)})
+    result = project.laggard("compare")
+    assert (result.code, result.finding()["verdict"]) == (0, "unchanged")
+    assert result.data["base"] == project.git("rev-parse", "main")
+    assert result.data["evidence"][0]["screening"]
+
+
+def test_two_files_need_no_config_and_no_git(tmp_path):
+    desk = Project(tmp_path / "desk")
+    desk.write({"old.onnx": models.slow(), "new.onnx": models.dense()})
+    faster = desk.laggard("compare", "old.onnx", "new.onnx")
+    assert faster.finding("new")["verdict"] == "faster"
+    assert desk.laggard("compare", "new.onnx", "old.onnx").code == 1
+    missing = desk.laggard("compare", "old.onnx", "typo.onnx")
+    assert (missing.code, missing.finding("typo")["verdict"]) == (3, "failed")
+
+
+def test_a_slowdown_on_one_call_in_five_is_caught_by_the_mean(project):
+    project.commit({"m.onnx": models.sometimes_slow(0.0)})
+    project.write({"m.onnx": models.sometimes_slow(0.2)})
+    result = project.laggard("compare", "HEAD")
+    assert result.code == 1
+    assert result.finding()["verdict"] == "unchanged"
+    assert result.finding(metric="mean")["confirmed"]
+    assert result.finding(metric="mean")["cause"]["op_type"] == "Softplus"
+
+
+def test_identical_models_are_not_measured(project):
+    project.commit({"README.md": "words"})
+    result = project.laggard("compare", "HEAD~1", "HEAD")
+    assert (result.code, result.finding()["verdict"], result.data["evidence"]) == (
+        0,
+        "unchanged",
+        [],
+    )
+    assert "Not measured" in result.output
+
+
+def test_identical_models_under_new_settings_must_still_work(project):
+    project.write({"laggard.toml": CONFIG + 'providers = ["cuda"]\n'})
+    result = project.laggard("compare")
+    assert (result.code, result.finding()["verdict"]) == (3, "failed")
+
+
+def test_a_model_that_is_broken_on_both_sides_does_not_pass(project):
+    project.commit({"m.onnx": models.dense().SerializeToString()[:-999]})
+    assert project.laggard("compare").code == 3
+
+
+def test_added_and_removed_benchmarks_say_so(project):
+    project.write({"laggard.toml": CONFIG.replace('"m', '"new'), "new.onnx": models.dense()})
+    result = project.laggard("compare")
+    assert result.code == 0
+    assert [result.finding(name)["verdict"] for name in ("new", "m")] == ["added", "removed"]
+    assert result.values("new")["latency"] > 0
+
+
+def test_an_ignored_model_is_not_new_for_ever(project):
+    config = CONFIG.replace('"m', '"new')
+    project.write({"laggard.toml": config, "new.onnx": models.dense(), ".gitignore": "new.onnx"})
+    assert "On base: There is no file new.onnx" in project.laggard("compare").finding("new")["note"]
+
+
+def test_a_moved_model_is_compared_with_its_old_self(project):
+    config = CONFIG.replace("m.onnx", "models/v2.onnx")
+    project.commit({"laggard.toml": config, "m.onnx": None, "models/v2.onnx": models.slow()})
+    assert project.laggard("compare", "HEAD~1", "HEAD").code == 1
+
+
+def test_a_renamed_axis_keeps_its_size_on_the_base(project):
+    project.commit({"laggard.toml": CONFIG + "dims = { batch = 4 }"})
+    project.write(
+        {"laggard.toml": CONFIG + "dims = { rows = 4 }", "m.onnx": models.dense(axis="rows")}
+    )
+    pair = project.laggard("compare").data["evidence"][0]["screening"][0]
+    assert pair["base"]["shapes"] == pair["head"]["shapes"] == {"x0": [4, 96, 96]}
+
+
+@pytest.mark.parametrize(
+    ("limit", "code", "state"),
+    [("200 kB", 1, "broken"), ("100 kB", 0, "already broken"), ("1 MB", 0, "met")],
+)
+def test_a_limit_fails_only_the_change_that_breaks_it(project, limit, code, state):
+    config = CONFIG.replace("40%", "900%") + f'limits = {{ model_size = "{limit}" }}'
+    project.write({"laggard.toml": config, "m.onnx": models.dense(layers=6)})
+    result = project.laggard("compare")
+    assert (result.code, result.finding(metric="model_size")["limit_state"]) == (code, state)
+
+
+def test_a_case_that_the_run_had_no_time_for_fails(project):
+    project.write({"laggard.toml": CONFIG + '[run]\nbudget = "1 ms"', "m.onnx": models.dense(1)})
+    result = project.laggard("compare")
+    assert result.code == 3
+    assert "time was up" in result.finding()["note"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere"], "'nowhere' is not a commit"),
+        (["--only", "n"], "No benchmark is named 'n'"),
+        (["m.onnx", "HEAD"], "two model files or two commits"),
+        (["--config", "absent.toml"], "Cannot read .*absent.toml"),
+    ],
+)
+def test_wrong_usage_exits_2(project, arguments, message):
+    result = project.laggard("compare", *arguments)
+    assert result.code == 2
+    assert re.search(message, result.output)
+
+
+def test_the_demo_prints_a_comment(tmp_path):
+    result = Project(tmp_path / "anywhere").laggard("demo")
+    assert result.code == 0
+    assert result.output.count("Recorded") == 3
+    assert re.search(r"### 🔴 `encoder` is [\d,]+% slower, confirmed by a rerun", result.output)

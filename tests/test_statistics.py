@@ -1,0 +1,104 @@
+"""Quick seeded runs of benchmarks/simulation.py, and the rules around the statistics."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import simulation
+from simulation import GATE, NOISES
+
+from bot.analysis import metrics, sequential
+from bot.analysis.intervals import Looks
+from bot.model import Evidence, LimitState, Pair, Run, Verdict
+
+QUIET = NOISES["as measured"]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(2027)
+
+
+def decide(measure_pair, gate=GATE, budget=3600):
+    inquiry = sequential.Inquiry(Evidence("m"), gate, measure_pair)
+    sequential.investigate([inquiry], budget, lambda: None, lambda *_: None)
+    return inquiry.evidence, {finding.metric: finding for finding in inquiry.findings}
+
+
+def run(samples, preempted=(), tokens=0):
+    return Run(samples, list(preempted), 1.0, 1.0, 1, 1, tokens=tokens)
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_unchanged_code_gets_no_comment(rng, noise):
+    assert simulation.false_comments(rng, NOISES[noise], 20, 5) == 0
+
+
+def test_twice_the_threshold_is_confirmed(rng):
+    assert simulation.confirmed(rng, QUIET, 40) == 40
+
+
+def test_one_slow_call_in_five_is_confirmed(rng):
+    assert simulation.confirmed(rng, QUIET, 20, change=0.5, share=0.2) == 20
+
+
+@pytest.mark.parametrize("noise", ["as measured", "heavy tails"])
+def test_intervals_cover_what_they_claim(rng, noise):
+    assert simulation.coverage(rng, NOISES[noise], 300)[0] >= 0.94
+
+
+def test_the_looks_never_spend_more_than_the_whole_rate():
+    looks = Looks(first=4)
+    assert 0.9 < sum(looks.share(pairs) for pairs in range(5000) if looks.includes(pairs)) < 1
+
+
+def test_only_the_rerun_decides(rng):
+    changes = iter([0.5, 0.5])
+    evidence, findings = decide(lambda i: simulation.pair(rng, QUIET, next(changes, 0), 1, i))
+    assert evidence.rerun
+    assert findings["latency"].verdict is Verdict.UNCHANGED
+    assert abs(findings["latency"].change) < 0.03
+
+
+def test_a_spent_budget_says_what_was_ruled_out(rng):
+    noisy = functools.partial(simulation.pair, rng, simulation.Noise(process=0.3), 0, 1)
+    evidence, findings = decide(noisy, replace(GATE, budget=2.0))
+    assert findings["latency"].verdict is Verdict.INCONCLUSIVE
+    assert f"above {findings['latency'].interval[1]:.1%} was ruled out" in findings["latency"].note
+    assert evidence.seconds < 2.0 + 7 * simulation.PAIR_SECONDS
+
+
+def test_a_gross_slowdown_is_confirmed_past_its_budget(rng):
+    _, findings = decide(
+        functools.partial(simulation.pair, rng, QUIET, 9, 1), replace(GATE, budget=0.1)
+    )
+    assert findings["latency"].is_alert
+
+
+def test_a_suspect_that_was_never_rerun_is_inconclusive(rng):
+    _, findings = decide(functools.partial(simulation.pair, rng, QUIET, 9, 1), budget=0.25)
+    assert findings["latency"].verdict is Verdict.INCONCLUSIVE
+
+
+def test_equal_models_astride_a_limit_do_not_break_it(rng):
+    gate = replace(GATE, limits={"latency": simulation.CALL * 1.0025}, budget=5.0)
+    equal = functools.partial(simulation.pair, rng, QUIET, 0, 1)
+    states = {decide(equal, gate)[1]["latency"].limit_state for _ in range(30)}
+    assert LimitState.BROKEN not in states
+    assert {LimitState.MET, LimitState.ALREADY_BROKEN} <= states
+
+
+def test_more_throughput_is_better():
+    pair = Pair(run([2.0], tokens=8), run([1.0], tokens=8), 0)
+    assert metrics.log_change(pair, "tokens_per_second") == metrics.log_change(pair, "mean") < 0
+
+
+def test_percentiles_wait_for_enough_samples():
+    reported = [{"p95", "p99"} & set(metrics.summarize([run([1.0] * n)])) for n in (19, 20, 100)]
+    assert reported == [set(), {"p95"}, {"p95", "p99"}]
+
+
+def test_preempted_calls_leave_the_mean_unless_they_are_the_rule():
+    assert metrics.value([run([1.0, 1.0, 7.0], [2])], "mean") == 1
+    assert metrics.value([run([1.0, 7.0, 7.0], [1, 2])], "mean") == 5
