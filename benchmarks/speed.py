@@ -111,7 +111,9 @@ def suite(folder, options):
 
 def docs(folder, options):
     if options.models:
-        configure(folder, [Path(shutil.copy(model, folder)).name for model in options.models])
+        (folder / "models").mkdir()
+        copies = [Path(shutil.copy(model, folder / "models")) for model in options.models]
+        configure(folder, [copy.relative_to(folder) for copy in copies])
     else:
         write_suite(folder, 0)
     commit(folder)
@@ -119,9 +121,7 @@ def docs(folder, options):
     commit(folder)
     for head in (["HEAD"], []):
         times = [timed(folder, LAGGARD, "compare", "HEAD~1", *head) for _ in range(options.repeats)]
-        print(
-            f"against {'a commit' if head else 'the working tree'}: {statistics.median(times):.2f} s"
-        )
+        print(f"head {'committed' if head else 'uncommitted'}: {statistics.median(times):.2f} s")
 
 
 def latency(folder, options):
@@ -136,7 +136,7 @@ def latency(folder, options):
                 ours / float(run(folder, sys.executable, "-c", BARE_LOOP, model.absolute()))
             )
         print(
-            f"{model.name}: {ours * 1e3:.3f} ms, {statistics.median(ratios) - 1:+.1%} from a bare loop"
+            f"{model.name}: {ours * 1e3:.3f} ms, {statistics.median(ratios) - 1:+.1%} from a loop"
         )
 
 

@@ -30,9 +30,9 @@ def attention(i):
 
 
 WORKLOADS = {
-    "tiny": (dense, 16, 48),
+    "tiny": (dense, 24, 48),
     "attention": (attention, 128, 192),
-    "long": (dense, 7000, 512),
+    "long": (dense, 10_000, 512),
 }
 
 

@@ -12,7 +12,7 @@ from bot import git
 from bot.errors import GitHubError, LaggardError, UsageError
 from bot.flows import proposal, record
 from bot.flows.compare import compare
-from bot.flows.lineup import Comparison
+from bot.flows.comparison import Comparison
 from bot.flows.workshop import Workshop, open_workshop
 from bot.flows.workspace import Workspace
 from bot.formats import report_file

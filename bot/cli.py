@@ -183,7 +183,7 @@ def _workshop() -> Iterator["Workshop"]:
     from bot.flows.workshop import open_workshop
 
     with _progress_bar() as progress, open_workshop(progress) as workshop:
-        workshop.launchers.get(None)  # imports the runtime while this process imports the rest
+        workshop.launchers.start(None, 1)  # imports the runtime while this imports the rest
         yield workshop
 
 

@@ -84,6 +84,22 @@ def test_external_weights_are_checked_out_and_compared(project):
     assert "no file models/m.data" in project.laggard("compare", base, "HEAD").finding()["note"]
 
 
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_large_model_is_skipped_only_while_its_folder_is_untouched(project, hidden):
+    def large(seed):
+        model = models.dense(seed)
+        model.doc_string = " " * 33_000_000
+        return {"models/m.onnx": model}
+
+    project.commit({"laggard.toml": CONFIG.replace("m.onnx", "models/m.onnx"), **large(0)})
+    project.write({"README.md": "words"})
+    assert "Not measured" in project.laggard("compare").finding()["note"]
+    if hidden:
+        project.git("update-index", "--assume-unchanged", "models/m.onnx")
+    project.write(large(1))
+    assert project.laggard("compare").data["evidence"]
+
+
 def test_a_link_is_followed_to_its_own_sides_file(project):
     (project.path / "m.onnx").symlink_to("store/real.onnx")
     project.commit({"laggard.toml": CONFIG, "store/real.onnx": models.dense()})

@@ -1,5 +1,6 @@
 """The host and its GPU. NVML's answers are made up: these tests never see a real GPU."""
 
+import contextlib
 import math
 import os
 import sys
@@ -16,8 +17,8 @@ from bot.measure import gpu, jobs, machine
 from bot.measure.bench import Bench, Match
 from bot.measure.building import subject_of_file
 from bot.measure.cgroups import Cgroups
+from bot.measure.launchers import Launchers
 from bot.measure.lock import host_lock
-from bot.measure.workers import Launchers
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
 VERSION_2 = {
@@ -84,9 +85,17 @@ def test_a_second_job_waits_for_the_first():
     assert entered.wait(60)
 
 
+def test_a_launcher_serves_one_round():
+    with contextlib.closing(Launchers()) as launchers:
+        first = launchers.get(None)
+        assert launchers.get(None) is first
+        launchers.next_round()
+        assert launchers.get(None) is not first
+
+
 def test_sides_that_do_not_fit_together_take_turns_by_process(tmp_path, monkeypatch):
     monkeypatch.setattr(machine, "free_memory", lambda _: 0)
-    with Launchers() as launchers:
+    with contextlib.closing(Launchers()) as launchers:
         bench = Bench(launchers, tmp_path)
         pair = bench.pair(match(tmp_path), 0)
     assert len(pair.base.samples) == len(pair.head.samples) > 0

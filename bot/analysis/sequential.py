@@ -54,27 +54,30 @@ class Inquiry:
 
 
 def investigate(
-    inquiries: list[Inquiry], budget: float, restart: Callable[[], None], progress: Progress
+    inquiries: list[Inquiry], budget: float, next_round: Callable[[], None], progress: Progress
 ) -> None:
-    """Fill in each inquiry's evidence and findings. `restart` ends every process of the screen."""
-    spent = _gather(inquiries, SCREENING, budget * SCREENING_SHARE, progress)
+    """Fill in each inquiry's evidence and findings."""
+    spent = _gather(inquiries, SCREENING, budget * SCREENING_SHARE, next_round, progress)
     suspects = [i for i in inquiries if not i.failed and any(map(is_suspect, i.findings))]
     # The rerun's data is fresh, so only the suspects need share the false-alarm rate.
     tests = sum(len(suspect.gate.metrics) for suspect in suspects)
     rerun = Standard(RERUN_LOOKS, FALSE_ALARM / max(tests, 1), confirms=True)
-    if suspects:
-        restart()
-        _gather(suspects, rerun, budget - spent, progress)
+    _gather(suspects, rerun, budget - spent, next_round, progress)
     for inquiry in inquiries:
         _conclude(inquiry, rerun)
 
 
 def _gather(
-    inquiries: list[Inquiry], standard: Standard, budget: float, progress: Progress
+    inquiries: list[Inquiry],
+    standard: Standard,
+    budget: float,
+    next_round: Callable[[], None],
+    progress: Progress,
 ) -> float:
     """Rounds of one pair for each undecided case, so that a short budget starves none."""
     spent, undecided = 0.0, list(inquiries)
     while undecided:
+        next_round()
         for inquiry in list(undecided):
             if spent >= budget:
                 return spent

@@ -37,5 +37,6 @@ def _pairs(match: Match, bench: Bench, progress: Progress) -> list[Pair]:
     pairs: list[Pair] = []
     while len(pairs) < FEWEST_PAIRS or (len(pairs) < MOST_PAIRS and time.monotonic() < until):
         progress(f"Calibrating {match.case.name}", len(pairs) / MOST_PAIRS)
+        bench.next_round()
         pairs.append(bench.pair(match, len(pairs)))
     return pairs

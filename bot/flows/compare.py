@@ -5,7 +5,8 @@ from pathlib import Path
 
 from bot import config
 from bot.errors import BenchmarkError
-from bot.flows.lineup import Comparison, Lineup
+from bot.flows.comparison import Comparison
+from bot.flows.lineup import Lineup
 from bot.flows.measuring import measure
 from bot.flows.workshop import Workshop
 from bot.flows.workspace import Workspace
@@ -32,7 +33,7 @@ def compare(
 ) -> Report:
     workshop = workspace.workshop
     bench = Bench(workshop.launchers, workshop.scratch)
-    lineup = Comparison(workspace, base, head, cases).line_up(bench, always_measure)
+    lineup = Comparison(workspace, base, head, cases, always_measure).line_up(bench)
     labels = workspace.config_path, base.label, head.label
     return measure(lineup, bench, workspace.config.run.budget, workshop.progress, labels)
 

@@ -49,15 +49,16 @@ def _compare(lineup: Lineup, bench: Bench, budget: float, progress: Progress) ->
         for m in lineup.matches
     ]
     if inquiries:
+        bench.expect(lineup.matches, rounds=sequential.SCREENING.looks.first)
         _load_scipy()
-    sequential.investigate(inquiries, budget, bench.restart, progress)
+    sequential.investigate(inquiries, budget, bench.next_round, progress)
     for match, inquiry in zip(lineup.matches, inquiries, strict=True):
         lineup.findings += _explained(inquiry.findings, match, bench, progress)
     return [inquiry.evidence for inquiry in inquiries]
 
 
 def _load_scipy() -> None:
-    """While the launcher is still starting, and without the BLAS threads that spin at first."""
+    """While the launchers start, and without the BLAS threads that spin at first."""
     theirs = os.environ.copy()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     importlib.import_module("scipy.special")
@@ -105,7 +106,6 @@ def _measure_alone(
             if case.name not in have_base and (
                 suspects := verdicts.check_limits(case.name, runs, case.gate)
             ):
-                bench.restart()
                 runs = _runs(case, subject, bench, deadline)
                 lineup.findings += [
                     replace(finding, confirmed=finding.verdict is Verdict.SLOWER)

@@ -10,7 +10,7 @@ from bot import config
 from bot.analysis import history
 from bot.errors import GitError, LaggardError, UsageError
 from bot.flows.compare import compare
-from bot.flows.lineup import Comparison
+from bot.flows.comparison import Comparison
 from bot.flows.run import run
 from bot.flows.workspace import Workspace
 from bot.formats import report_file
@@ -41,7 +41,8 @@ class Recording:
         for control, cases in self._groups.items():
             for commit in self._line[1 : self._line.index(control) + 1] if control else ():
                 side = self._workspace.commit(commit)
-                failures += Comparison(self._workspace, side, self._head, cases).download()
+                sides = Comparison(self._workspace, side, self._head, cases, always_measure=True)
+                failures += sides.download()
         return failures
 
     def measure(self) -> Report:

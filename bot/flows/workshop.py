@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.measure.workers import Launchers
+from bot.measure.launchers import Launchers
 from bot.model import Progress
 
 
@@ -27,4 +27,6 @@ def open_workshop(progress: Progress, scratch: Path | None = None) -> Iterator[W
         if scratch is None:
             made = tempfile.TemporaryDirectory(prefix="laggard-", ignore_cleanup_errors=True)
             scratch = Path(cleanup.enter_context(made))
-        yield Workshop(scratch.resolve(), cleanup.enter_context(Launchers()), progress)
+        yield Workshop(
+            scratch.resolve(), cleanup.enter_context(contextlib.closing(Launchers())), progress
+        )

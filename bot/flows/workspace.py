@@ -10,7 +10,8 @@ from bot import config, git
 from bot.errors import UsageError
 from bot.flows.workshop import Workshop
 from bot.measure.building import Builder
-from bot.measure.checkouts import Commit, Mirror, Side, WorkingTree
+from bot.measure.checkouts import Commit, Side, WorkingTree
+from bot.measure.mirror import Mirror
 
 
 class Workspace:

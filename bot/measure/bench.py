@@ -13,9 +13,10 @@ from bot.errors import BenchmarkError, WorkerKilledError
 from bot.measure import jobs, machine, schedule
 from bot.measure.cgroups import Cgroups
 from bot.measure.contender import Contender, blaming
+from bot.measure.launchers import Launchers
 from bot.measure.lock import host_lock
 from bot.measure.model_files import Subject
-from bot.measure.workers import Launchers, Worker
+from bot.measure.workers import Worker
 from bot.model import Machine, Pair, Progress, Run
 
 if TYPE_CHECKING:
@@ -55,15 +56,20 @@ class Bench:
             yield
             self.notes += watch.disturbances()
 
-    def restart(self) -> None:
-        self._launchers.close()
+    def expect(self, matches: Sequence[Match], rounds: int) -> None:
+        """Start the launchers for that many rounds in the background."""
+        for python in {side.python for match in matches for side in (match.base, match.head)}:
+            with contextlib.suppress(BenchmarkError):  # its own cases will report that
+                self._launchers.start(python, rounds)
+
+    def next_round(self) -> None:
+        """Call between two replicates of a case."""
+        self._launchers.next_round()
 
     def pair(self, match: Match, index: int) -> Pair:
         start, name = time.perf_counter(), match.case.name
         # The side that loads first gets other memory pages, worth about 1%, so they alternate.
         order = ["base", "head"] if index % 2 == 0 else ["head", "base"]
-        if match.base.python != match.head.python:
-            self.restart()  # or a launcher's own offset would pass for a difference
         runs = None
         if name not in self._too_large:
             with contextlib.suppress(WorkerKilledError):  # alone, it may fit
@@ -77,6 +83,7 @@ class Bench:
         return Pair(runs["base"], runs["head"], time.perf_counter() - start)
 
     def alone(self, case: Case, subject: Subject) -> Run:
+        self.next_round()
         with self._contender(case, subject, "") as contender:
             load_time = contender.loaded["load_time"]
             plan = schedule.plan(contender.call, load_time, case.gate, schedule.ALONE)

@@ -14,8 +14,8 @@ from bot.errors import BenchmarkError, GitError, LaggardError, MissingModelError
 from bot.measure import shared_code
 from bot.measure.checkouts import Side
 from bot.measure.guard import guarded
+from bot.measure.launchers import WORKER_FOLDER
 from bot.measure.model_files import Subject, require_file, weight_files
-from bot.measure.workers import WORKER_FOLDER
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Builder:
         try:
             for setup in {benchmark.setup for benchmark in benchmarks if benchmark.setup}:
                 self.side.whole(setup)
-            models = self.side.provide([_path(b) for b in benchmarks if not b.setup])
+            models = self.side.provide([model_path(b) for b in benchmarks if not b.setup])
             for path, file in models.items():
                 if os.access(file, os.R_OK) and file.is_file() and file.stat().st_size:
                     self.side.provide(_beside(path, weight_files(file)))
@@ -52,7 +52,7 @@ class Builder:
         return self._subjects[key]
 
     def _make(self, benchmark: Benchmark) -> Subject:
-        path = _path(benchmark)
+        path = model_path(benchmark)
         root = self._build(benchmark.setup, benchmark.setup_timeout) if benchmark.setup else None
         model = root / path if root else self.side.provide([path])[path]
         require_file(model, path)
@@ -123,7 +123,7 @@ def _interpreter(python: str | None, *folders: Path | None) -> str | None:
     return os.path.abspath(found)  # not resolved: a venv's Python is a link
 
 
-def _path(benchmark: Benchmark) -> str:
+def model_path(benchmark: Benchmark) -> str:
     return posixpath.normpath(os.path.expanduser(benchmark.model))
 
 

@@ -1,8 +1,6 @@
 """Each side's files, in scratch folders beside the user's checkout."""
 
-import hashlib
 import os
-import posixpath
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,90 +8,7 @@ from pathlib import Path
 
 from bot import git
 from bot.errors import GitError
-
-FILE, SUBMODULE = ("100644", "100755"), "160000"
-# A file that LFS cannot supply stays a pointer, and fails only the benchmark that needs it.
-LFS_VARIABLES = {"GIT_LFS_SKIP_SMUDGE": "0", "GIT_LFS_SKIP_DOWNLOAD_ERRORS": "1"}
-LFS_FILTER = ("filter.lfs.process", "git-lfs filter-process")
-
-
-@dataclass(frozen=True)
-class Mirror:
-    """A scratch repository that borrows the user's objects and fetches what they lack."""
-
-    repo: git.Repo
-    source: Path
-    credentials: git.Settings
-
-    @classmethod
-    def of(cls, source: git.Repo, folder: Path, credentials: git.Settings = ()) -> "Mirror":
-        lfs = [LFS_FILTER] if shutil.which("git-lfs") else []
-        return cls(source.borrow(folder, [*lfs, *credentials]), source.path, credentials)
-
-    def require(self, commit: str) -> None:
-        if not self.repo.find_commit(commit):
-            self.repo.fetch(commit)
-
-    def ancestry(self, commit: str, count: int) -> list[str]:
-        """Up to `count` commits along first parents, newest first."""
-        commits = self.repo.run("rev-list", "--first-parent", f"-{count}", commit).split()
-        if len(commits) < count and self.repo.parents(commits[-1]):
-            self.repo.fetch(commit, depth=count)
-            commits = self.repo.run("rev-list", "--first-parent", f"-{count}", commit).split()
-        return commits
-
-    def modes(self, commit: str, *arguments: str) -> dict[str, tuple[str, str]]:
-        """The mode and object of each path that `ls-tree` lists."""
-        entries = (
-            entry.split("\t", 1) for entry in self.repo.entries("ls-tree", commit, *arguments)
-        )
-        return {path: (about.split()[0], about.split()[2]) for about, path in entries}
-
-    def write(self, commit: str, folder: Path, paths: Sequence[str] | None = None) -> None:
-        """Check out the given files, or everything with its submodules."""
-        tree = git.Repo(folder, self.repo.settings)
-        if not folder.exists():
-            self.require(commit)
-            self.repo.run(
-                "worktree", "add", "-qf", "--detach", "--no-checkout", str(folder), commit
-            )
-            tree.run("read-tree", "HEAD")
-        chosen = ["--all"] if paths is None else ["-z", "--stdin"]
-        tree.run("checkout-index", "-qfu", *chosen, stdin="\0".join(paths or ()), **LFS_VARIABLES)
-        if paths is None and (folder / ".gitmodules").exists():
-            self._write_submodules(commit, folder)
-
-    def _write_submodules(self, commit: str, folder: Path) -> None:
-        listing = self.repo.entries("config", "--file", str(folder / ".gitmodules"), "--list")
-        settings = {key: value for key, _, value in (item.partition("\n") for item in listing)}
-        entries = self.modes(commit, "-r")
-        for key, path in settings.items():
-            mode, pinned = entries.get(path, ("", ""))
-            section = key.removesuffix("path")
-            if section != key and mode == SUBMODULE and settings.get(f"{section}update") != "none":
-                (folder / path).rmdir()
-                try:
-                    self._submodule(path, settings.get(f"{section}url", "")).write(
-                        pinned, folder / path
-                    )
-                except GitError as error:
-                    raise GitError(f"Cannot check out the submodule {path}. {error}") from None
-
-    def _submodule(self, path: str, url: str) -> "Mirror":
-        folder, source = self.repo.path / "submodules" / _digest(path + url), self.source / path
-        if (source / ".git").exists():
-            return Mirror.of(git.Repo(source), folder, self.credentials)
-        if url.startswith(("./", "../")):
-            host, colon, parent = (self.repo.remote_url() or str(self.source)).rpartition(":")
-            url = host + colon + posixpath.normpath(f"{parent}/{url}")
-        inherited = [item for item in self.repo.settings if not item[0].startswith("remote.")]
-        # The address comes from the commit, so git must not trust it as if the user had typed it.
-        trust = self.repo.query("config", "protocol.file.allow") == "always"
-        settings = [
-            ("remote.origin.url", url),
-            ("protocol.file.allow", "always" if trust else "never"),
-        ]
-        return Mirror(git.create(folder, [*inherited, *settings]), source, self.credentials)
+from bot.measure.mirror import FILE, Mirror, short_name
 
 
 @dataclass
@@ -124,7 +39,7 @@ class Commit:
 
     def whole(self, purpose: str) -> Path:
         """A full checkout. Each purpose has its own, so that two builds cannot mix their files."""
-        root = self.folder / _digest(purpose)
+        root = self.folder / short_name(purpose)
         if not (done := root.with_suffix(".done")).exists():
             shutil.rmtree(root, ignore_errors=True)
             self.mirror.write(self.label, root)
@@ -150,6 +65,11 @@ class WorkingTree:
     def changed_since(self, commit: str) -> list[str]:
         untracked = self.repo.entries("ls-files", "--others", "--exclude-standard")
         return [*self.repo.entries("diff-index", "--name-only", commit, "--"), *untracked]
+
+    def has_unwatched(self, folder: str) -> bool:
+        """Whether files there are ignored, or marked so that git does not look for changes."""
+        listed = self.repo.entries("ls-files", "-v", "--cached", "--others", "--", folder)
+        return any(not entry.startswith("H ") for entry in listed)
 
     def whole(self, purpose: str) -> Path:
         """A copy, so that a build leaves the user's files alone."""
@@ -182,7 +102,3 @@ def _replace(copy: Path, original: Path) -> None:
     elif os.path.lexists(original):
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(original, copy, follow_symlinks=False)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlparse
 
 from bot import git
 from bot.errors import BenchmarkError
-from bot.measure.checkouts import Commit, Side, changed_paths
+from bot.measure.checkouts import Commit, Side
 
 INSTALLED = re.compile(r".*/(?:site|dist)-packages/")
 DEPENDENCY_FILE = re.compile(
@@ -62,9 +62,9 @@ def _local_installs(folders: Iterable[str], imported: set[str]) -> set[Path]:
     return origins
 
 
-def changed_pins(base: Commit, head: Side, config: str) -> list[str]:
+def changed_pins(base: Commit, head: Side, changed: list[str], config: str) -> list[str]:
     """The files in which the project's onnxruntime requirement changed."""
-    paths = [p for p in changed_paths(base, head) if DEPENDENCY_FILE.search(p) or p == config]
+    paths = [p for p in changed if DEPENDENCY_FILE.search(p) or p == config]
     before, after = _pins(base.read, paths), _pins(head.read, paths)
     pins_before, pins_after = set().union(*before.values()), set().union(*after.values())
     if not pins_before or not pins_after or pins_before == pins_after:

@@ -1,95 +1,18 @@
-"""The controller's end of the worker processes."""
+"""The controller's end of a worker process."""
 
 import contextlib
 import json
 import os
 import re
 import signal
-import socket
-import sys
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from bot.errors import BenchmarkError, WorkerKilledError
-from bot.measure.guard import guarded
+from bot.measure.channel import Channel
+from bot.measure.launchers import Launcher
 
-WORKER_FOLDER = Path(__file__).parent.parent / "worker"
-LAUNCH_TIMEOUT = 120.0
 MAX_ERROR_LENGTH = 1500
 OUT_OF_MEMORY = re.compile(r"out of memory|failed to allocate|bad_alloc|ALLOC_FAILED", re.I)
-ENVIRONMENT = {
-    "ORT_DISABLE_TELEMETRY": "1",
-    "OPENBLAS_NUM_THREADS": "1",  # numpy's pool would spin beside the model
-    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # numbers GPUs as nvidia-smi does
-}
-
-
-class Channel:
-    """JSON lines over a socket of their own, so that nothing a model prints can garble them."""
-
-    def __init__(self, timeout: float) -> None:
-        self.socket, self.far_end = socket.socketpair()
-        self.socket.settimeout(timeout)
-        self._lines = self.socket.makefile("rb")
-
-    def receive(self) -> dict[str, Any]:
-        if not (line := self._lines.readline()):
-            raise ConnectionResetError
-        reply: dict[str, Any] = json.loads(line)
-        return reply
-
-    def close(self) -> None:
-        for end in (self._lines, self.socket, self.far_end):
-            end.close()
-
-
-class Launcher:
-    """A Python process that forks workers. `python` is None for Laggard's own."""
-
-    def __init__(self, python: str | None, cleanup: contextlib.ExitStack) -> None:
-        self._name = python or sys.executable
-        self._channel = cleanup.enter_context(contextlib.closing(Channel(LAUNCH_TIMEOUT)))
-        # -E: the user's PYTHONPATH is meant for their interpreter, not for ours.
-        interpreter = [python] if python else [sys.executable, "-E"]
-        with self._channel.far_end as far_end, self._reporting_failure():
-            command = [*interpreter, str(WORKER_FOLDER / "main.py"), str(far_end.fileno())]
-            environment = os.environ | ENVIRONMENT
-            cleanup.enter_context(guarded(command, env=environment, pass_fds=[far_end.fileno()]))
-
-    def fork(self, far_end: socket.socket) -> int:
-        with far_end, self._reporting_failure():
-            socket.send_fds(self._channel.socket, [b"fork"], [far_end.fileno()])
-            return int(self._channel.receive()["pid"])
-
-    def reap(self, pid: int) -> int:
-        with self._reporting_failure():
-            self._channel.socket.sendall(str(pid).encode())
-            return int(self._channel.receive()["status"])
-
-    @contextlib.contextmanager
-    def _reporting_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise BenchmarkError(
-                f"{self._name} could not run the worker ({error.strerror or 'see the log'}). "
-                "`python` must name Python 3.9 or newer, with numpy and onnxruntime."
-            ) from error
-
-
-class Launchers(contextlib.ExitStack):
-    """One launcher for each interpreter, started on first use. After `close`, new ones start."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._running: dict[str | None, Launcher] = {}
-
-    def get(self, python: str | None) -> Launcher:
-        if python not in self._running:
-            self._running[python] = Launcher(python, self)
-            self.callback(self._running.pop, python)
-        return self._running[python]
 
 
 class Worker:

@@ -23,6 +23,7 @@ def serve(descriptor: int) -> None:
         with contextlib.suppress(Exception):  # the worker meets the same error and reports it
             importlib.import_module(".session", __package__)
     gc.freeze()
+    _send(control, {"ready": True})
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 64, 1)
         if not message:

@@ -1,0 +1,107 @@
+"""The processes that workers are forked from.
+
+Forks share their launcher's address layout, which can move a model's peak memory by several
+percent. So a launcher serves both sides of one round, and never two replicates of a case.
+"""
+
+import contextlib
+import os
+import socket
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.errors import BenchmarkError
+from bot.measure.channel import Channel
+from bot.measure.guard import guarded
+
+WORKER_FOLDER = Path(__file__).parent.parent / "worker"
+LAUNCH_TIMEOUT = 120.0
+BATCH = min(max(os.cpu_count() or 1, 2), 6)
+ENVIRONMENT = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OPENBLAS_NUM_THREADS": "1",  # numpy's pool would spin beside the model
+    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # numbers GPUs as nvidia-smi does
+}
+
+
+class Launcher:
+    """`python` is None for Laggard's own."""
+
+    def __init__(self, python: str | None) -> None:
+        self._name, self._is_ready = python or sys.executable, False
+        # -E: the user's PYTHONPATH is meant for their interpreter, not for ours.
+        interpreter = [python] if python else [sys.executable, "-E"]
+        with contextlib.ExitStack() as cleanup, self._reporting_failure():
+            self._channel = cleanup.enter_context(contextlib.closing(Channel(LAUNCH_TIMEOUT)))
+            with self._channel.far_end as far_end:
+                command = [*interpreter, str(WORKER_FOLDER / "main.py"), str(far_end.fileno())]
+                process = guarded(
+                    command, env=os.environ | ENVIRONMENT, pass_fds=[far_end.fileno()]
+                )
+                cleanup.enter_context(process)
+            self.close = cleanup.pop_all().close
+
+    def wait_until_ready(self) -> None:
+        if not self._is_ready:
+            with self._reporting_failure():
+                self._is_ready = self._channel.receive()["ready"]
+
+    def fork(self, far_end: socket.socket) -> int:
+        with far_end, self._reporting_failure():
+            socket.send_fds(self._channel.socket, [b"fork"], [far_end.fileno()])
+            return int(self._channel.receive()["pid"])
+
+    def reap(self, pid: int) -> int:
+        with self._reporting_failure():
+            self._channel.socket.sendall(str(pid).encode())
+            return int(self._channel.receive()["status"])
+
+    @contextlib.contextmanager
+    def _reporting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise BenchmarkError(
+                f"{self._name} could not run the worker ({error.strerror or 'see the log'}). "
+                "`python` must name Python 3.9 or newer, with numpy and onnxruntime."
+            ) from error
+
+
+class Launchers:
+    """Starts them several at once, on all CPUs, and never while anything is being timed."""
+
+    def __init__(self) -> None:
+        self._queues: dict[str | None, list[Launcher]] = defaultdict(list)
+        self._used: set[str | None] = set()
+
+    def start(self, python: str | None, count: int) -> None:
+        """Have that many on their way, without waiting for them."""
+        queue = self._queues[python]
+        while len(queue) < count:
+            queue.append(Launcher(python))
+
+    def get(self, python: str | None) -> Launcher:
+        """This round's launcher for an interpreter."""
+        if not self._queues[python]:
+            self.start(python, BATCH)
+        for other in self._queues.keys() - {python}:
+            with contextlib.suppress(BenchmarkError):  # its own cases will report that
+                self._wait_for(other)
+        self._used.add(python)
+        self._wait_for(python)
+        return self._queues[python][0]
+
+    def next_round(self) -> None:
+        while self._used:
+            self._queues[self._used.pop()].pop(0).close()
+
+    def close(self) -> None:
+        for queue in self._queues.values():
+            while queue:
+                queue.pop().close()
+
+    def _wait_for(self, python: str | None) -> None:
+        for launcher in self._queues[python]:
+            launcher.wait_until_ready()
