@@ -67,7 +67,7 @@ runs:
         LAGGARD_ONLY: ${{ inputs.only }}
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
         LAGGARD_TOKEN: ${{ inputs.token }}
-      run: exec "$LAGGARD_HOME/venv/bin/python" -I -m bot.action fetch
+      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action fetch
 
     - id: measure
       name: Measure
@@ -82,7 +82,7 @@ runs:
       # The workflow, or a runner other than GitHub's, may have exported the token.
       run: |
         unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN
-        exec "$LAGGARD_HOME/venv/bin/python" -I -m bot.action measure
+        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action measure
 
     - id: publish
       name: Publish
@@ -94,4 +94,4 @@ runs:
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
         LAGGARD_AUTHOR: ${{ inputs.comment-author }}
         LAGGARD_TOKEN: ${{ inputs.token }}
-      run: exec "$LAGGARD_HOME/venv/bin/python" -I -m bot.action publish
+      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action publish

@@ -107,7 +107,7 @@ def main():
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every count")
     parser.add_argument("--noise", nargs="+", choices=NOISES, default=list(NOISES))
     options = parser.parse_args()
-    single, suites, slower = (round(count * options.scale) for count in (5000, 100, 300))
+    single, suites, slower = (round(count * options.scale) for count in (3000, 150, 200))
     for name in options.noise:
         rng, noise = np.random.default_rng(list(NOISES).index(name)), NOISES[name]
         covered, undecided = coverage(rng, noise, 4 * slower)

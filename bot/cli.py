@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -227,6 +228,8 @@ def _finish(report: "Report", file: Path | None) -> NoReturn:
 
 def main() -> None:
     gc.set_threshold(200_000)  # collecting during imports frees nothing, and takes a tenth of them
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a runner's locale may be ASCII
     try:
         laggard.main(prog_name="laggard", standalone_mode=False)
     except click.ClickException as error:

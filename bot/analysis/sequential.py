@@ -9,8 +9,8 @@ from bot.analysis.verdicts import Standard, is_suspect, judge
 from bot.errors import BenchmarkError
 from bot.model import METRICS, Evidence, Finding, Gate, Pair, Progress, Verdict
 
-FALSE_ALARM = 0.001
-"""For a whole comparison, however many cases, metrics and looks it has."""
+FALSE_ALARM = 0.0005
+"""For a whole comparison. Half of what is promised, as real noise is not quite normal."""
 SCREENING = Standard(Looks(first=4), FALSE_ALARM, confirms=False)
 RERUN_LOOKS = Looks(first=6)
 FEWEST_PAIRS = 2

@@ -48,10 +48,13 @@ def read(path: Path) -> schema.Config:
 def parse(text: str, source: str) -> schema.Config:
     try:
         data = tomli.loads(text)
-    except (tomli.TOMLDecodeError, RecursionError) as error:
+    except RecursionError:
+        raise UsageError(f"{source} is not valid TOML: it is nested too deeply.") from None
+    except tomli.TOMLDecodeError as error:
+        line = error.doc.split("\n")[error.lineno - 1][:200]
         raise UsageError(
-            f"{source} is not valid TOML: {error}. Text and quantities need straight quotes, "
-            'as in threshold = "3%".'
+            f"{source} is not valid TOML: {error}, in {line!r}. "
+            'Use plain spaces and straight quotes, as in threshold = "3%".'
         ) from None
     mistakes = list(_structural_mistakes(data))
     try:
