@@ -11,6 +11,9 @@ inputs:
   only:
     description: Benchmarks to run, one a line. Default all.
     default: ""
+  id:
+    description: Gives this job a comment of its own, where several jobs run one config.
+    default: ""
   fail-on-slowdown:
     description: Whether a confirmed slowdown or a broken limit fails the step.
     default: "true"
@@ -92,6 +95,8 @@ runs:
       env:
         LAGGARD_HOME: ${{ steps.install.outputs.home }}
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
+        LAGGARD_ONLY: ${{ inputs.only }}
+        LAGGARD_ID: ${{ inputs.id }}
         LAGGARD_AUTHOR: ${{ inputs.comment-author }}
         LAGGARD_TOKEN: ${{ inputs.token }}
       run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action publish

@@ -73,6 +73,12 @@ class Step:
     def annotate(self, level: str, message: str) -> None:
         self.annotations.append(workflow.annotation(level, message))
 
+    def fail(self, error: Exception) -> int:
+        self.annotate("error", str(error))
+        self.summarize(markdown.error(str(error)))
+        self.output({"verdict": Verdict.FAILED})
+        return getattr(error, "exit_code", LaggardError.exit_code)
+
 
 def fetch(step: Step, activity: events.Proposal | events.Landed) -> int:
     _ = step.fails_on_slowdown  # a wrong input should not wait for the measuring
@@ -110,14 +116,15 @@ def measure(step: Step, activity: events.Proposal | events.Landed) -> int:
 
 def publish(step: Step, activity: events.Proposal | events.Landed) -> int:
     report = report_file.load(step.report_path)
-    try:
-        if report.record:
-            record.store(
-                report, DataBranch(git.discover(Path.cwd()), step.scratch, step.credentials)
-            )
-    finally:  # a refused push must not hide a slowdown
-        _comment(step, activity, report)
-    return 0 if report.exit_code == 1 and not step.fails_on_slowdown else report.exit_code
+    status = 0 if report.exit_code == 1 and not step.fails_on_slowdown else report.exit_code
+    if report.record:
+        try:
+            branch = DataBranch(git.discover(Path.cwd()), step.scratch, step.credentials)
+            record.store(report, branch)
+        except LaggardError as error:  # a refused push must not hide a slowdown
+            status = step.fail(error)
+    _comment(step, activity, report)
+    return status
 
 
 def _present(step: Step, report: Report, pushed: str | None) -> None:
@@ -149,11 +156,12 @@ def _comment(step: Step, activity: events.Proposal | events.Landed, report: Repo
     comments = Comments(
         env["GITHUB_API_URL"], env["GITHUB_REPOSITORY"], env["LAGGARD_TOKEN"], env["LAGGARD_AUTHOR"]
     )
+    job = " ".join([env["LAGGARD_ID"], *sorted(env["LAGGARD_ONLY"].split())])
     if not (number and isinstance(activity, events.Proposal)):
-        step.output({"comment-url": flow.comment_on_culprits(comments, report) or ""})
+        step.output({"comment-url": flow.comment_on_culprits(comments, report, job) or ""})
         return
     try:
-        address = flow.comment_on_pull_request(comments, number, report, activity.pushed)
+        address = flow.comment_on_pull_request(comments, number, report, job, activity.pushed)
         step.output({"comment-url": address or ""})
     except GitHubError:
         if not activity.read_only:
@@ -175,16 +183,14 @@ def _run(name: str, step: Step) -> int:
             step.summarize(f"Laggard measured nothing: {activity.reason}.")
             step.output({"verdict": "skipped"})
             return 0
+        git.trust_other_owners(Path(step.env["LAGGARD_HOME"], "gitconfig"))
         return STEPS[name](step, activity)
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
         if not isinstance(error, LaggardError | OSError):
             sys.excepthook(*sys.exc_info())
-        step.annotate("error", str(error))
-        step.summarize(markdown.error(str(error)))
-        step.output({"verdict": Verdict.FAILED})
-        return getattr(error, "exit_code", LaggardError.exit_code)
+        return step.fail(error)
 
 
 def main() -> None:

@@ -112,10 +112,16 @@ def record(commit: str, config: Path | None, only: tuple[str, ...], json: Path |
       laggard record main
     """
     with _workshop() as workshop:
-        from bot.flows.record import record_and_store
+        from bot.flows.record import data_branch, measure_commit, store
         from bot.flows.workspace import Workspace
 
-        report = record_and_store(Workspace(workshop, Path.cwd(), config, only), commit)
+        workspace = Workspace(workshop, Path.cwd(), config, only)
+        report = measure_commit(workspace, commit)
+        try:
+            store(report, data_branch(workspace))
+        except LaggardError:
+            _show(report, json)
+            raise
     click.echo(f"Stored {report.head[:7]} on laggard-data.")
     _finish(report, json)
 
@@ -216,13 +222,17 @@ def _save(result: "Report | Calibration", file: Path | None) -> None:
         file.write_bytes(report_file.dump(result))
 
 
-def _finish(report: "Report", file: Path | None) -> NoReturn:
+def _show(report: "Report", file: Path | None) -> None:
     import rich
 
     from bot.render import terminal
 
     _save(report, file)
     rich.print(terminal.report(report))
+
+
+def _finish(report: "Report", file: Path | None) -> NoReturn:
+    _show(report, file)
     sys.exit(report.exit_code)
 
 

@@ -1,5 +1,6 @@
 """Git, called as a program. The user's repository is only ever read."""
 
+import json
 import os
 import subprocess
 from collections.abc import Sequence
@@ -119,6 +120,17 @@ def create(path: Path, settings: Settings, hash_name: str = "sha1") -> Repo:
         path.mkdir(parents=True)
         repo.run("init", "-q", "--bare", "--template=", f"--object-format={hash_name}")
     return repo
+
+
+def trust_other_owners(file: Path) -> None:
+    """In a container job the checkout is another user's. Older git reads this from files only."""
+    shared = os.environ.get("XDG_CONFIG_HOME", "~/.config")
+    named = os.environ.get("GIT_CONFIG_GLOBAL")
+    theirs = [named] if named else [f"{shared}/git/config", "~/.gitconfig"]
+    includes = (json.dumps(os.path.expanduser(path), ensure_ascii=False) for path in theirs)
+    lines = ["[include]", *(f"path = {path}" for path in includes), "[safe]", "directory = *"]
+    file.write_text("\n".join(lines) + "\n")
+    os.environ["GIT_CONFIG_GLOBAL"] = str(file)
 
 
 def discover(folder: Path) -> Repo:

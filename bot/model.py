@@ -64,6 +64,8 @@ class Run:
     gpu_memory: int | None = None
     tokens: int = 0
     shapes: dict[str, list[int]] = field(default_factory=dict)
+    axes: dict[str, list[int | str | None]] = field(default_factory=dict)
+    """The inputs' shapes as the model declares them."""
     providers: list[str] = field(default_factory=list)
     runtime: str = ""
 

@@ -42,6 +42,7 @@ def run(team, event, **inputs):
         "LAGGARD_HOME": str(home),
         "LAGGARD_CONFIG": "",
         "LAGGARD_ONLY": "",
+        "LAGGARD_ID": "",
         "LAGGARD_AUTHOR": BOT,
         "LAGGARD_FAIL_ON_SLOWDOWN": "true",
         **inputs,
@@ -155,3 +156,8 @@ def test_other_branches_are_skipped_and_unsafe_events_refused(team):
     assert run(team, team.first).outputs == {"verdict": "skipped"}
     team.first.name = "pull_request_target"
     assert run(team, team.first).code == 2
+
+
+def test_a_checkout_that_belongs_to_another_user_is_used(team):
+    event = team.pull_request(1, {"README.md": "words"})
+    assert run(team, event, GIT_TEST_ASSUME_DIFFERENT_OWNER="1").outputs["verdict"] == "unchanged"

@@ -200,3 +200,32 @@ def test_pins_are_found_wherever_people_keep_them(project, file, text):
     project.commit({"laggard.toml": CONFIG, "m.onnx": models.dense(), file: text.format("1.20")})
     project.commit({file: text.format("1.21")})
     assert file in project.laggard("compare", "HEAD~1", "HEAD").finding()["note"]
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "code"),
+    [
+        ("constraints.txt", "", 3),
+        ("Dockerfile", "", 3),
+        ("examples/requirements.txt", "", 0),
+        ("constraints.txt", '[run]\npins = "requirements*"', 0),
+    ],
+)
+def test_a_new_pin_counts_where_it_decides_the_runtime(project, file, settings, code):
+    files = {"laggard.toml": CONFIG + settings, "m.onnx": models.dense()}
+    project.commit({"requirements.txt": "onnxruntime", **files})
+    project.write({file: "onnxruntime==1.16"})
+    assert project.laggard("compare").code == code
+
+
+def test_setup_has_the_tags_and_needs_no_unrelated_submodule(project):
+    project.commit(
+        {"laggard.toml": CONFIG + 'setup = "git describe --tags"', "m.onnx": models.dense()}
+    )
+    project.write({".gitmodules": '[submodule "theme"]\npath = theme\nurl = ../absent\n'})
+    (project.path / "theme").mkdir()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},theme")
+    project.git("tag", "v1", project.commit())
+    assert project.laggard("run").code == 0
+    project.write({"laggard.toml": CONFIG + 'setup = "cat theme/file"'})
+    assert "The submodule theme is missing" in project.laggard("run").finding()["note"]

@@ -31,13 +31,13 @@ def slower(name="m", node="n", note=""):
     )
 
 
-def report(*findings, config="laggard.toml"):
+def report(*findings, config="laggard.toml", head="b"):
     machine = Machine("Linux", "cpu", 2, 10**9, [])
-    return Report(config, "a" * 40, "b" * 40, machine, list(findings), [], [], [])
+    return Report(config, "a" * 40, head * 40, machine, list(findings), [], [], [])
 
 
-def publish(github, result):
-    return comment_on_pull_request(Comments(github.url, "o/r", TOKEN, BOT), 1, result)
+def publish(github, result, job=""):
+    return comment_on_pull_request(Comments(github.url, "o/r", TOKEN, BOT), 1, result, job)
 
 
 def test_the_first_lines_tell_a_reviewer_what_to_do():
@@ -57,14 +57,14 @@ def test_the_first_lines_tell_a_reviewer_what_to_do():
 
 @pytest.mark.parametrize("verdict", [Verdict.INCONCLUSIVE, Verdict.FAILED, Verdict.REMOVED])
 def test_only_a_measured_recovery_resolves_an_alert(verdict):
-    unsettled = report(Finding("m", "latency", verdict))
+    unsettled = report(Finding("m", "latency", verdict), head="c")
     assert comment.compose(unsettled, None) is None
     body = comment.compose(report(slower()), None)
     for _ in range(2):
         body = comment.compose(unsettled, body)
         assert "Not resolved" in body
     fixed = report(
-        Finding("m", "latency", Verdict.UNCHANGED), Finding("x", "latency", Verdict.ADDED)
+        Finding("m", "latency", Verdict.UNCHANGED), Finding("x", "latency", Verdict.ADDED), head="d"
     )
     assert "✅ Resolved" in comment.compose(fixed, body)
 
@@ -112,3 +112,16 @@ def test_a_post_that_took_effect_is_not_repeated(github):
     with pytest.raises(GitHubError, match="502"):
         publish(github, report(slower()))
     assert len(github.comments) == 1
+
+
+def test_another_job_does_not_resolve_an_alert(github):
+    clean = Finding("m", "latency", Verdict.UNCHANGED)
+    publish(github, report(slower()))
+    publish(github, report(clean))
+    assert publish(github, report(clean, head="c"), job="gpu") is None
+    assert "🔴" in github.bodies(1)[0]
+
+
+def test_a_passing_outage_is_waited_out(github):
+    github.outages = 1
+    assert publish(github, report(slower()))

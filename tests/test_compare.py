@@ -144,3 +144,22 @@ def test_the_demo_prints_a_comment(tmp_path):
     assert result.code == 0
     assert result.output.count("Recorded") == 3
     assert re.search(r"### 🔴 `encoder` is [\d,]+% slower, confirmed by a rerun", result.output)
+
+
+@pytest.mark.parametrize(("base", "head"), [(4, "batch"), ("batch", 4)])
+def test_an_open_axis_takes_the_other_sides_size(project, base, head):
+    project.commit({"m.onnx": models.dense(axis=base)})
+    project.write({"m.onnx": models.dense(axis=head)})
+    result = project.laggard("compare")
+    pair = result.data["evidence"][0]["screening"][0]
+    assert pair["base"]["shapes"] == pair["head"]["shapes"] == {"x0": [4, 96, 96]}
+    assert result.finding()["verdict"] == "unchanged"
+
+
+def test_sides_that_cannot_be_fed_the_same_fail(project):
+    project.commit({"m.onnx": models.dense(axis=1)})
+    project.write({"m.onnx": models.dense(), "laggard.toml": CONFIG + "dims = { batch = 8 }"})
+    assert (
+        "[1, 96, 96] on base and [8, 96, 96] on head"
+        in project.laggard("compare").finding()["note"]
+    )

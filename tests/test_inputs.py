@@ -15,7 +15,7 @@ from bot.worker import inputs, shapes
     ],
 )
 def test_default_sizes(axes, shape):
-    assert shapes.resolve({"x": axes}, {}, {}) == {"x": shape}
+    assert shapes.resolve({"x": axes}, {}, {}, {}) == {"x": shape}
 
 
 def test_a_decoders_mask_covers_its_cache():
@@ -24,9 +24,9 @@ def test_a_decoders_mask_covers_its_cache():
         "past_key_values.0.key": ["batch_size", 12, "past_sequence_length", 64],
         "attention_mask": ["batch_size", "past_sequence_length + 1"],
     }
-    assert shapes.resolve(signature, {}, {})["attention_mask"] == [1, 128]
+    assert shapes.resolve(signature, {}, {}, {})["attention_mask"] == [1, 128]
     dims = {"past_sequence_length": 30, "sequence_length": 2}
-    assert shapes.resolve(signature, dims, {})["attention_mask"] == [1, 32]
+    assert shapes.resolve(signature, dims, {}, {})["attention_mask"] == [1, 32]
 
 
 @pytest.mark.parametrize(
@@ -36,10 +36,13 @@ def test_a_decoders_mask_covers_its_cache():
         ("attention_mask", None, {1}),
         ("token_type_ids", None, {0}),
         ("position_ids", None, set(range(200))),
+        ("input_lengths", None, {200}),
         ("input_ids", [10, 12], {10, 11, 12}),
     ],
 )
 def test_integer_inputs_are_valid_and_seeded(name, bounds, values):
-    first, second = (inputs.generate(name, "tensor(int64)", [2, 200], bounds) for _ in range(2))
+    first, second = (
+        inputs.generate(name, "tensor(int64)", [2, 200], bounds, 200) for _ in range(2)
+    )
     assert (first.dtype, set(first.flat)) == (np.int64, values)
     assert np.array_equal(first, second)

@@ -66,6 +66,7 @@ def test_a_refused_push_keeps_the_results(project, remote):
     hook.chmod(0o755)
     result = project.laggard("record")
     assert result.code == 3
+    assert result.values()["latency"] > 0
     hook.unlink()
     kept = re.search(r"laggard publish (\S+)", result.output)[1]
     assert [project.laggard("publish", kept).code for _ in range(2)] == [0, 0]
@@ -139,3 +140,12 @@ def test_changes_that_add_up_are_rerun_from_where_they_began(changes, alert_at, 
     }
     gate = Gate(0.03, {"latency": 0.03})
     assert choose_control("m", gate, ["4", "3", "2", "1", "0"], records) == control
+
+
+def test_every_slow_commit_before_an_obstacle_is_found(project, remote):
+    project.commit({"requirements.txt": "onnxruntime==1.20"})
+    project.laggard("record")
+    slower = (models.slow(), models.dense(layers=16, activation="Softplus"))
+    culprits = [project.commit({"m.onnx": model}) for model in slower]
+    project.commit({"requirements.txt": "onnxruntime==1.21"})
+    assert [culprit["head"] for culprit in project.laggard("record").data["culprits"]] == culprits

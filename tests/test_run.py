@@ -63,3 +63,13 @@ def test_calibrate_prints_thresholds_to_paste(project):
     assert all(noise["threshold"] >= noise["detectable"] for noise in result.data["noise"])
     project.write({"laggard.toml": CONFIG + toml})
     assert project.laggard("run").code == 0
+
+
+def test_only_weights_are_taken_for_weights(project):
+    model = models.identity(models.tensor("location", []))
+    model.graph.value_info.append(models.tensor("location", []))
+    model.metadata_props.add(key="location", value="Berlin")
+    project.write({"laggard.toml": "[defaults]\ndims = { bacth = 2 }\n" + CONFIG, "m.onnx": model})
+    result = project.laggard("run")
+    assert result.code == 0
+    assert "no axis named 'bacth'" in result.output

@@ -22,8 +22,6 @@ class Case:
     dims: dict[str, int]
     own: Benchmark
     """Without the defaults, which may name axes and inputs that only other models have."""
-    old_axes: tuple[str, ...] = ()
-    """The keys of `dims` in the base's config."""
 
     @property
     def on_nvidia(self) -> bool:

@@ -34,7 +34,8 @@ def _provider(written: str) -> str:
         return PROVIDERS[short]
     if written.endswith(SUFFIX):  # a build of the user's own may have any
         return written
-    raise ValueError(f"unknown provider {written!r}; {suggest(written, PROVIDERS)}")
+    meant = {"gpu": "cuda", "trt": "tensorrt"}.get(short, written)
+    raise ValueError(f"unknown provider {written!r}; {suggest(meant, PROVIDERS)}")
 
 
 def _metric(written: str) -> str:
@@ -73,7 +74,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 
 def _ordered(bounds: list[float]) -> list[float]:
-    if len(bounds) != 2 or bounds[0] > bounds[1]:
+    if len(bounds) != 2 or not -(2**63) <= bounds[0] <= bounds[1] < 2**63:
         raise ValueError("write the lowest and the highest value, such as [0, 100]")
     return bounds
 
@@ -135,6 +136,7 @@ class Benchmark(Settings):
 
 class RunSettings(Table):
     budget: Duration = 3600.0
+    pins: Annotated[list[Text], BeforeValidator(_listed)] | None = None
 
 
 class HistorySettings(Table):

@@ -3,18 +3,17 @@
 import functools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 from bot.config import Benchmark, Case, Config, expand
 from bot.errors import BenchmarkError, MissingModelError
 from bot.flows.lineup import Lineup
 from bot.flows.workspace import Workspace
-from bot.measure import shared_code
 from bot.measure.bench import Bench, Match
 from bot.measure.building import model_path
 from bot.measure.checkouts import Commit, Side, changed_paths
 from bot.measure.contender import blaming
 from bot.measure.model_files import Subject, provably_same
+from bot.measure.pins import changed_pins
 from bot.measure.untouched import is_untouched
 from bot.model import Finding, Verdict
 
@@ -38,7 +37,9 @@ class Comparison:
         self._before = before.settled() if before else {}
         self._after = (after or workspace.config).settled()
         changed = changed_paths(base, head)
-        self._changed_pins = shared_code.changed_pins(base, head, changed, workspace.config_path)
+        self._changed_pins = changed_pins(
+            base, head, changed, workspace.config_path, workspace.config.run.pins
+        )
         untouched = functools.cache(lambda model: is_untouched(model, base, head, changed))
         self._untouched: list[Case] = []
         self._cases: list[Case] = []
@@ -90,7 +91,7 @@ class Comparison:
         elif provably_same(base, head):
             lineup.add_identical(case)
         else:
-            lineup.matches.append(Match(self._with_old_axes(case), base, head))
+            lineup.matches.append(Match(case, base, head))
             return
         if self._always_measure or base is None:
             lineup.alone.append((case, head))
@@ -115,11 +116,6 @@ class Comparison:
             return case.benchmark.model_copy(update=before.recipe)
         return case.benchmark
 
-    def _with_old_axes(self, case: Case) -> Case:
-        """If an axis was renamed, the base still needs its size under the old name."""
-        before = self._before.get(case.own.name)
-        return replace(case, old_axes=tuple(before.dims)) if before else case
-
     def _obstacle(
         self, case: Case, base: Subject, head: Subject, bench: Bench
     ) -> BenchmarkError | None:
@@ -138,7 +134,8 @@ class Comparison:
             return BenchmarkError(
                 f"The onnxruntime requirement changed in {', '.join(self._changed_pins)}, but both "
                 "sides would run on the same installation. Set `python` to an interpreter that "
-                '`setup` makes in each checkout: python = ".venv/bin/python".'
+                '`setup` makes in each checkout: python = ".venv/bin/python". '
+                "If other files decide the runtime, list them in `pins` under [run]."
             )
         return None
 

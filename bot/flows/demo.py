@@ -6,7 +6,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from bot import git
 from bot.flows.compare import compare_revisions
-from bot.flows.record import record_and_store
+from bot.flows.record import data_branch, measure_commit, store
 from bot.flows.workshop import Workshop
 from bot.flows.workspace import Workspace
 from bot.model import Report
@@ -35,7 +35,9 @@ def demo(workshop: Workshop) -> tuple[list[Report], Report]:
     for seed, message in enumerate(COMMITS):
         _commit(repo, message, encoder(seed, "Relu"))
         repo.run("push", "-q", "origin", "main")
-        recorded.append(record_and_store(Workspace(workshop, project), "HEAD"))
+        workspace = Workspace(workshop, project)
+        recorded.append(measure_commit(workspace, "HEAD"))
+        store(recorded[-1], data_branch(workspace))
     repo.run("switch", "-qc", "softplus")
     _commit(repo, "Try another activation", encoder(len(COMMITS), "Softplus"))
     return recorded, compare_revisions(Workspace(workshop, project), "main", "softplus")

@@ -39,7 +39,9 @@ def measure(
         for case in evidence
         for metric, value in metrics.summarize(case.head_runs).items()
     ]
-    notes = list(dict.fromkeys(bench.notes + _preemption(evidence)))
+    notes = list(
+        dict.fromkeys(bench.notes + _preemption(evidence) + _unused_dims(lineup, evidence))
+    )
     return Report(*labels, bench.machine, lineup.findings, measurements, evidence, notes)
 
 
@@ -132,3 +134,15 @@ def _preemption(evidence: list[Evidence]) -> list[str]:
     runs = [run for case in evidence for run in case.head_runs]
     share = sum(len(run.preempted) for run in runs) / max(sum(len(run.samples) for run in runs), 1)
     return [f"Other work preempted {share:.0%} of the calls."] if share > NOTABLE_PREEMPTION else []
+
+
+def _unused_dims(lineup: Lineup, evidence: list[Evidence]) -> list[str]:
+    """Those from [defaults], which may be meant for other models or may be misspelled."""
+    cases = {c.name: c for c in [*(m.case for m in lineup.matches), *(c for c, _ in lineup.alone)]}
+    return [
+        f"{item.benchmark} has no axis named {axis!r}, so that part of `dims` had no effect."
+        for item in evidence
+        for run in item.head_runs[:1]
+        for axis in cases[item.benchmark].dims
+        if not any(axis in axes for axes in run.axes.values())
+    ]

@@ -6,17 +6,17 @@ from bot.render import comment
 
 
 def comment_on_pull_request(
-    comments: Comments, number: int, report: Report, pushed: str | None = None
+    comments: Comments, number: int, report: Report, job: str, pushed: str | None = None
 ) -> str | None:
     """The comment's address, if there is one."""
-    existing = comments.find(number, comment.marker(report))
-    body = comment.compose(report, existing.body if existing else None, pushed)
+    existing = comments.find(number, comment.marker(report, job))
+    body = comment.compose(report, existing.body if existing else None, job, pushed)
     return comments.write(number, existing, body) if body else None
 
 
-def comment_on_culprits(comments: Comments, report: Report) -> str | None:
+def comment_on_culprits(comments: Comments, report: Report, job: str) -> str | None:
     address = None
     for culprit in report.culprits:
         if number := comments.merged_by(culprit.head):
-            address = comment_on_pull_request(comments, number, culprit)
+            address = comment_on_pull_request(comments, number, culprit, job)
     return address

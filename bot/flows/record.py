@@ -9,12 +9,13 @@ from dataclasses import replace
 from bot import config
 from bot.analysis import history
 from bot.errors import GitError, LaggardError, UsageError
+from bot.flows.blame import Blame
 from bot.flows.compare import compare
 from bot.flows.comparison import Comparison
 from bot.flows.run import run
 from bot.flows.workspace import Workspace
 from bot.formats import report_file
-from bot.model import Report, Verdict
+from bot.model import Report
 from bot.store.branch import DataBranch
 
 
@@ -54,8 +55,10 @@ class Recording:
             base = self._workspace.commit(control)
             reports.append(compare(self._workspace, base, self._head, cases, always_measure=True))
             for case in cases:
-                if culprit := self._blame(case, _about(case, reports[-1])):
+                blame = Blame(self._workspace, case, self._line[self._line.index(control) :: -1])
+                for culprit in blame.culprits(reports[-1]):
                     culprits[culprit.head].append(culprit)
+                self._notes += blame.notes
         report = _merge(reports)
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         return replace(
@@ -64,44 +67,6 @@ class Recording:
             record=history.make_record(report, self._controls, now),
             culprits=[_merge(group) for group in culprits.values()],
         )
-
-    def _blame(self, case: config.Case, report: Report) -> Report | None:
-        """Bisect to the commit that is slower than the last good one before it."""
-        if not report.alerts or report.base is None:
-            return None
-        good, bad = report.base, report.head
-        between = self._line[1 : self._line.index(good)][::-1]
-        while between:
-            middle = len(between) // 2
-            trial = self._compare(case, report.base, between[middle])
-            if trial.alerts:
-                report, bad, between = trial, between[middle], between[:middle]
-            elif trial.with_verdict(Verdict.FAILED) or trial.with_verdict(Verdict.INCONCLUSIVE):
-                del between[middle]
-            else:
-                good, between = between[middle], between[middle + 1 :]
-        own = report if good == report.base else self._compare(case, good, bad)
-        if own.alerts and self._line.index(good) == self._line.index(bad) + 1:
-            return own
-        self._notes.append(
-            f"{case.name} slowed between {report.base and report.base[:7]} and {bad[:7]}, "
-            "but no single commit could be shown to have done it."
-        )
-        return None
-
-    def _compare(self, case: config.Case, base: str, head: str) -> Report:
-        """The head of a bisection is an older commit, which knows best how to make its model."""
-        workspace, side = self._workspace, self._workspace.commit(head)
-        then = workspace.config_at(side)
-        if own := then.settled().get(case.own.name) if then else None:
-            case = replace(case, benchmark=case.benchmark.model_copy(update=own.recipe))
-        return _about(case, compare(workspace, workspace.commit(base), side, [case]))
-
-
-def _about(case: config.Case, report: Report) -> Report:
-    findings = [finding for finding in report.findings if finding.benchmark == case.name]
-    evidence = [item for item in report.evidence if item.benchmark == case.name]
-    return replace(report, findings=findings, measurements=[], evidence=evidence)
 
 
 def _merge(reports: Sequence[Report]) -> Report:
@@ -125,12 +90,10 @@ def data_branch(workspace: Workspace) -> DataBranch:
     return DataBranch(workspace.repo, workspace.workshop.scratch / "data", workspace.credentials)
 
 
-def record_and_store(workspace: Workspace, revision: str) -> Report:
+def measure_commit(workspace: Workspace, revision: str) -> Report:
     branch = data_branch(workspace)
     branch.fetch()
-    report = Recording(workspace, workspace.resolve(revision), branch).measure()
-    store(report, branch)
-    return report
+    return Recording(workspace, workspace.resolve(revision), branch).measure()
 
 
 def store(report: Report, branch: DataBranch) -> None:

@@ -28,7 +28,7 @@ class Workspace:
         file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
         self.config = config.read(file)
         self.cases = config.expand(self.config, only)
-        file = file.parent.resolve() / file.name
+        file = file.resolve()
         self._config_is_inside = file.is_relative_to(self.repo.path)
         self.config_path = (
             os.path.relpath(file, self.repo.path) if self._config_is_inside else file.name

@@ -6,15 +6,24 @@ from collections.abc import Iterator
 import github
 import requests
 from github.IssueComment import IssueComment
+from urllib3.util import Retry
 
 from bot.errors import GitHubError
 
 
 class Comments:
     def __init__(self, api_url: str, repository: str, token: str, author: str) -> None:
-        # No retries: PyGithub would repeat a POST that took effect, and so comment twice.
+        # Never a POST, which PyGithub would repeat though it took effect, and so comment twice.
+        retry = Retry(
+            total=3,
+            backoff_factor=1,
+            allowed_methods=("GET", "PATCH"),
+            status_forcelist=(500, 502, 503, 504),
+            respect_retry_after_header=False,
+            raise_on_status=False,
+        )
         self._client = github.Github(
-            auth=github.Auth.Token(token), base_url=api_url, per_page=100, retry=None, lazy=True
+            auth=github.Auth.Token(token), base_url=api_url, per_page=100, retry=retry, lazy=True
         )
         self._repo = self._client.get_repo(repository)
         self._author = author

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from bot.config import Case
 from bot.errors import BenchmarkError, WorkerKilledError
-from bot.measure import jobs, machine, schedule
+from bot.measure import alignment, jobs, machine, schedule
 from bot.measure.cgroups import Cgroups
 from bot.measure.contender import Contender, blaming
 from bot.measure.launchers import Launchers
@@ -42,6 +42,7 @@ class Bench:
         self._cpus = machine.usable_cpus(self._cgroups)
         self._gpus: dict[int, Gpu | None] = {}
         self._schedules: dict[str, schedule.Schedule] = {}
+        self._hints: dict[tuple[str, str], dict[str, list[int]]] = {}
         self._too_large: set[str] = set()
         self.notes: list[str] = []
 
@@ -70,14 +71,14 @@ class Bench:
         start, name = time.perf_counter(), match.case.name
         # The side that loads first gets other memory pages, worth about 1%, so they alternate.
         order = ["base", "head"] if index % 2 == 0 else ["head", "base"]
-        runs = None
-        if name not in self._too_large:
-            with contextlib.suppress(WorkerKilledError):  # alone, it may fit
-                runs = self._together(match, order)
-        if runs is None:
-            runs = {side: self._apart(match, side) for side in order}
-            self._too_large.add(name)
-            self.notes.append(f"Both sides of {name} do not fit in memory, so they ran in turn.")
+        runs = self._both(match, order)
+        for side, other in (("head", "base"), ("base", "head")):
+            if alignment.mismatch(**runs):  # an axis left to its default follows the other side
+                self._hints[name, side] = alignment.counterparts(runs[side], runs[other])
+                del self._schedules[name]
+                runs = self._both(match, order)
+        if error := alignment.mismatch(**runs):
+            raise error
         if runs["base"].shapes != runs["head"].shapes:
             self.notes.append(f"The inputs of {name} differ in name or shape between the sides.")
         return Pair(runs["base"], runs["head"], time.perf_counter() - start)
@@ -111,6 +112,17 @@ class Bench:
             self._play(match.case, [base, head], schedule.Schedule(calls, dropped=0, kept=1))
             traces = [Path(side.ask("end_profile")["path"]).read_bytes() for side in (base, head)]
         return traces[0], traces[1], calls
+
+    def _both(self, match: Match, order: Sequence[str]) -> dict[str, Run]:
+        name = match.case.name
+        if name not in self._too_large:
+            with contextlib.suppress(WorkerKilledError):  # alone, it may fit
+                if runs := self._together(match, order):
+                    return runs
+        runs = {side: self._apart(match, side) for side in order}
+        self._too_large.add(name)
+        self.notes.append(f"Both sides of {name} do not fit in memory, so they ran in turn.")
+        return runs
 
     def _together(self, match: Match, order: Sequence[str]) -> dict[str, Run] | None:
         case = match.case
@@ -155,6 +167,7 @@ class Bench:
         self, case: Case, subject: Subject, side: str, profile: bool = False
     ) -> Iterator[Contender]:
         job = jobs.describe(case, subject, side != "base", self._cpus, self._scratch)
+        job["hints"] = self._hints.get((case.name, side), {})
         if profile:
             job["profile"] = str(self._scratch / f"profile-{side}")
         if job["threads"] < case.threads:

@@ -49,6 +49,10 @@ class Builder:
                 self._subjects[key] = self._make(benchmark)
             except GitError as error:
                 raise BenchmarkError(str(error)) from None
+            except MissingModelError as error:
+                if self.side.gaps:  # then nothing shows that the model is new
+                    raise BenchmarkError(f"{error} {self.side.gaps}") from None
+                raise
         return self._subjects[key]
 
     def _make(self, benchmark: Benchmark) -> Subject:

@@ -42,9 +42,13 @@ class Commit:
         root = self.folder / short_name(purpose)
         if not (done := root.with_suffix(".done")).exists():
             shutil.rmtree(root, ignore_errors=True)
-            self.mirror.write(self.label, root)
-            done.touch()
+            done.write_text(" ".join(self.mirror.write(self.label, root)), errors="replace")
         return root
+
+    @property
+    def gaps(self) -> str:
+        """What the full checkouts lack, and why."""
+        return max((done.read_text() for done in self.folder.glob("*.done")), default="")
 
 
 @dataclass
@@ -61,6 +65,10 @@ class WorkingTree:
 
     def provide(self, paths: Sequence[str]) -> dict[str, Path]:
         return {path: self.repo.path / path for path in paths}
+
+    @property
+    def gaps(self) -> str:
+        return self.last_commit.gaps if self.last_commit else ""
 
     def changed_since(self, commit: str) -> list[str]:
         untracked = self.repo.entries("ls-files", "--others", "--exclude-standard")

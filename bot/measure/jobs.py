@@ -21,7 +21,7 @@ def describe(
         # Other providers start threads of their own, which one CPU would strangle.
         "cpus": cpus[:threads] if case.provider == CPU else [],
         "optimization": settings.optimization,
-        "dims": case.dims if is_head else _renamed(case) | case.dims,
+        "dims": case.dims,
         "shapes": settings.shapes,
         "ranges": settings.ranges,
         # The base may be older than an axis or an input that the config names.
@@ -34,13 +34,6 @@ def describe(
 def device(case: Case) -> int:
     named = str(case.benchmark.provider_options.get(case.provider, {}).get("device_id", ""))
     return int(named) if named.isdigit() else case.benchmark.device
-
-
-def _renamed(case: Case) -> dict[str, int]:
-    """Axes that left the config, paired in order with those that came, take their sizes."""
-    gone = [axis for axis in case.old_axes if axis not in case.dims]
-    came = [size for axis, size in case.dims.items() if axis not in case.old_axes]
-    return dict(zip(gone, came, strict=False))
 
 
 def _provider_options(case: Case, subject: Subject, scratch: Path) -> dict[str, Any]:

@@ -52,8 +52,8 @@ class Mirror:
         )
         return {path: (about.split()[0], about.split()[2]) for about, path in entries}
 
-    def write(self, commit: str, folder: Path, paths: Sequence[str] | None = None) -> None:
-        """Check out the given files, or everything with its submodules."""
+    def write(self, commit: str, folder: Path, paths: Sequence[str] | None = None) -> list[str]:
+        """Check out the given files, or everything. Says which submodules could not be had."""
         tree = git.Repo(folder, self.repo.settings)
         with CHANGING:
             if not folder.exists():
@@ -64,11 +64,24 @@ class Mirror:
                 tree.run("read-tree", "HEAD")
         chosen = ["--all"] if paths is None else ["-z", "--stdin"]
         tree.run("checkout-index", "-qfu", *chosen, stdin="\0".join(paths or ()), **LFS_VARIABLES)
-        if paths is None and (folder / ".gitmodules").exists():
-            with CHANGING:
-                self._write_submodules(commit, folder)
+        if paths is not None:
+            return []
+        with CHANGING:
+            self._copy_tags()
+            return (
+                self._write_submodules(commit, folder) if (folder / ".gitmodules").exists() else []
+            )
 
-    def _write_submodules(self, commit: str, folder: Path) -> None:
+    def _copy_tags(self) -> None:
+        """Builds ask `git describe` for their version."""
+        if (self.source / ".git").exists():
+            tags = git.Repo(self.source).run(
+                "for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags"
+            )
+            self.repo.run("update-ref", "--stdin", stdin=tags and tags + "\n")
+
+    def _write_submodules(self, commit: str, folder: Path) -> list[str]:
+        failures = []
         listing = self.repo.entries("config", "--file", str(folder / ".gitmodules"), "--list")
         settings = {key: value for key, _, value in (item.partition("\n") for item in listing)}
         entries = self.modes(commit, "-r")
@@ -78,11 +91,11 @@ class Mirror:
             if section != key and mode == SUBMODULE and settings.get(f"{section}update") != "none":
                 (folder / path).rmdir()
                 try:
-                    self._submodule(path, settings.get(f"{section}url", "")).write(
-                        pinned, folder / path
-                    )
-                except GitError as error:
-                    raise GitError(f"Cannot check out the submodule {path}. {error}") from None
+                    submodule = self._submodule(path, settings.get(f"{section}url", ""))
+                    failures += submodule.write(pinned, folder / path)
+                except GitError as error:  # perhaps no benchmark needs it
+                    failures.append(f"The submodule {path} is missing. {error}")
+        return failures
 
     def _submodule(self, path: str, url: str) -> "Mirror":
         folder, source = self.repo.path / "submodules" / short_name(path + url), self.source / path

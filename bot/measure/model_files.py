@@ -15,6 +15,7 @@ LFS_POINTER = b"version https://git-lfs"
 # How a tensor's entry ("location", file name) starts on the wire. Searching for it finds weights
 # in subgraphs and functions too, without the half second that importing onnx takes.
 LOCATION = b"\x0a\x08location\x12"
+EXTERNAL_DATA = 0x6A  # the tag of the tensor's field that holds the entry
 COMPILED_CONTEXT = b"ep_cache_context"
 LARGEST_CHECKED = 32_000_000
 
@@ -110,4 +111,8 @@ def _locations(content: mmap.mmap) -> Iterator[str]:
         position = found + len(LOCATION)
         low, high = content[position : position + 2].ljust(2, b"\0")
         start, length = (position + 1, low) if low < 128 else (position + 2, low - 128 + high * 128)
-        yield os.fsdecode(content[start : start + length])
+        name = os.fsdecode(content[start : start + length])
+        # The same bytes start metadata with that key, and a value with that name and its type.
+        entry = content[max(found - (2 if start + length - found < 128 else 3), 0)]
+        if entry == EXTERNAL_DATA and name.isprintable():
+            yield name

@@ -2,27 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from bot import git
 from bot.errors import BenchmarkError
-from bot.measure.checkouts import Commit, Side
 
 INSTALLED = re.compile(r".*/(?:site|dist)-packages/")
-DEPENDENCY_FILE = re.compile(
-    r"(requirements|constraints).*\.(txt|in)$|\.lock$|(^|/)"
-    r"(pyproject\.toml|pylock.*\.toml|pixi\.toml|setup\.(py|cfg)|Pipfile|environment.*\.ya?ml)$"
-)
-PIN = re.compile(
-    r"""(?<![\w/.-])(onnxruntime(?:[-_](?!extensions|tools|genai)[a-z]+)?)(?![\w/.-])
-    (?: "\s+version\s*=\s*"([^"]+)                             # a lock file's entry
-      | "?\s*[=:]\s*(?:\{[^}]*?version"?\s*[=:]\s*)?"([^"]+)   # Poetry and Pipenv
-      | (?:\[[\w, ]*\])?[ (]*((?:[=<>~!]=?=?\ *[\w.*+]+[, ]*)+)  # a requirement
-    )?""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 def require_own_imports(imported: set[str], root: Path, checkout: Path, sides: Path) -> None:
@@ -60,22 +47,3 @@ def _local_installs(folders: Iterable[str], imported: set[str]) -> set[Path]:
             if files & imported:
                 origins.add(Path(unquote(urlparse(origin["url"]).path)).resolve())
     return origins
-
-
-def changed_pins(base: Commit, head: Side, changed: list[str], config: str) -> list[str]:
-    """The files in which the project's onnxruntime requirement changed."""
-    paths = [p for p in changed if DEPENDENCY_FILE.search(p) or p == config]
-    before, after = _pins(base.read, paths), _pins(head.read, paths)
-    pins_before, pins_after = set().union(*before.values()), set().union(*after.values())
-    if not pins_before or not pins_after or pins_before == pins_after:
-        return []
-    return [path for path in paths if before[path] != after[path]]
-
-
-def _pins(read: Callable[[str], str | None], paths: list[str]) -> dict[str, set[str]]:
-    pins = {}
-    for path in paths:
-        text = re.sub(r"(^|\s)#.*", "", read(path) or "")
-        found = ("".join(groups).lower().replace("_", "-") for groups in PIN.findall(text))
-        pins[path] = {re.sub(r"[\s,]", "", pin) for pin in found}
-    return pins

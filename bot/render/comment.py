@@ -10,17 +10,21 @@ MOST_TRACKED = 500
 UNSETTLED = (Verdict.INCONCLUSIVE, Verdict.FAILED, Verdict.REMOVED)
 
 
-def marker(report: Report) -> str:
-    """How the comment starts. Each config has its own."""
-    return f"<!-- laggard {_key(report.config)}"
+def marker(report: Report, job: str) -> str:
+    """How the comment starts. Each config has its own, as has each job that names itself."""
+    return f"<!-- laggard {_key(report.config + job)}"
 
 
-def compose(report: Report, earlier: str | None, pushed: str | None = None) -> str | None:
+def compose(
+    report: Report, earlier: str | None, job: str = "", pushed: str | None = None
+) -> str | None:
     """None where there is nothing to say. The marker lists the benchmarks with an open alert."""
     if earlier is None and not report.alerts:
         return None
-    listed = re.match(r"<!-- laggard \w+ open:([\w,]*)", earlier or "")
-    were_open = set(listed[1].split(",")) if listed else set()
+    listed = re.match(r"<!-- laggard \w+ at:(\w+) open:([\w,]+)", earlier or "")
+    were_open = set(listed[2].split(",")) if listed else set()
+    if listed and listed[1] == _key(report.head) and not report.alerts:
+        return earlier  # the same commit, perhaps on another runner: nothing has been fixed
     unsettled = [
         finding
         for finding in worst_of_each_case(report.findings)
@@ -39,7 +43,8 @@ def compose(report: Report, earlier: str | None, pushed: str | None = None) -> s
         heading = "✅ Resolved: the slowdown is gone"
     now_open = list(dict.fromkeys(_key(finding.benchmark) for finding in report.alerts + unsettled))
     body = markdown.render(report, markdown.COMMENT_BYTES, heading, pushed)
-    return f"{marker(report)} open:{','.join(now_open[:MOST_TRACKED])} -->\n{body}"
+    at = _key(report.head if report.alerts else "")
+    return f"{marker(report, job)} at:{at} open:{','.join(now_open[:MOST_TRACKED])} -->\n{body}"
 
 
 def _key(name: str) -> str:

@@ -1,4 +1,4 @@
-"""The data branch: one immutable file a run. docs/data.md gives the format."""
+"""The data branch: one immutable file a run. docs/history.md gives the format."""
 
 import hashlib
 import json

@@ -14,6 +14,7 @@ Tensor = Any  # numpy.typing is missing from the oldest numpy that users may hav
 
 MAX_ELEMENTS = 2**30
 TOKEN_IDS = r"(input|token|text)_?ids?$|^ids$|^tokens$"
+LENGTHS = r"^(?!max|min|past)(.*_)?len(gth)?s?$"
 WORDS = ["amber", "brook", "cedar", "delta", "ember", "fjord", "grove", "heath"]
 DTYPES = {
     "tensor(float)": "float32",
@@ -25,7 +26,10 @@ DTYPES = {
 }
 
 
-def generate(name: str, onnx_type: str, shape: list[int], bounds: list[float] | None) -> Tensor:
+def generate(
+    name: str, onnx_type: str, shape: list[int], bounds: list[float] | None, length: int
+) -> Tensor:
+    """`length` is that of the sequences in the model's other inputs."""
     if onnx_type not in DTYPES:
         raise ValueError(
             f"The input {name!r} has the type {onnx_type}. Laggard can generate float, integer, "
@@ -41,6 +45,8 @@ def generate(name: str, onnx_type: str, shape: list[int], bounds: list[float] | 
     rng = default_rng(zlib.crc32(name.encode()))
     if dtype.kind == "O":
         values = rng.choice(WORDS, shape)
+    elif bounds is None and dtype.kind == "i" and re.search(LENGTHS, name.lower()):
+        values = np.full(shape, length)
     elif bounds is None:
         values = _guess(name.lower(), dtype, shape, rng)
     elif dtype.kind == "f":

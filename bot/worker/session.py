@@ -59,6 +59,12 @@ class Session:
             "load_time": load_time,
             "first_run": first_run,
             "shapes": fed,
+            # An input of unknown rank declares no axes.
+            "axes": {
+                item.name: item.shape or [None] * len(fed[item.name])
+                for item in self.session.get_inputs()
+                if item.name in fed
+            },
             "tokens": inputs.count_tokens(fed),
             "providers": self.session.get_providers(),
             "runtime": ort.__version__,
@@ -141,10 +147,11 @@ def _feed(session: Any, job: dict[str, Any]) -> dict[str, inputs.Tensor]:
                 f"`shapes` or `ranges` names the input {name!r}, which the model does not have. "
                 f"Its inputs: {', '.join(signature)}."
             )
-    resolved = shapes.resolve(signature, job["dims"], job["shapes"])
+    resolved = shapes.resolve(signature, job["dims"], job["shapes"], job["hints"])
+    length = shapes.sequence_length(signature, resolved)
     return {
         item.name: inputs.generate(
-            item.name, item.type, resolved[item.name], job["ranges"].get(item.name)
+            item.name, item.type, resolved[item.name], job["ranges"].get(item.name), length
         )
         for item in wanted
     }

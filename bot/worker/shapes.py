@@ -24,16 +24,30 @@ CACHE_AND_NEW_TOKENS = r"^total.*length|past.*\+"
 
 
 def resolve(
-    signature: Signature, dims: dict[str, int], shapes: dict[str, list[int]]
+    signature: Signature,
+    dims: dict[str, int],
+    shapes: dict[str, list[int]],
+    hints: dict[str, list[int]],
 ) -> dict[str, list[int]]:
-    """Each input's shape: from `shapes`, else from `dims`, else the defaults."""
+    """Each input's shape: from `shapes`, else `dims`, else the other side's, else the defaults."""
     sizes = dict(dims)
     resolved = {
-        name: shapes[name] if name in shapes else _fill(axes, sizes)
+        name: shapes[name] if name in shapes else _fill(axes, sizes, hints.get(name))
         for name, axes in signature.items()
     }
     _cover_cache(signature, resolved, sizes, dims, shapes)
     return resolved
+
+
+def sequence_length(signature: Signature, resolved: dict[str, list[int]]) -> int:
+    """The size of the first dynamic axis that is not a batch."""
+    dynamic = (
+        size
+        for name, shape in resolved.items()
+        for axis, size in zip(signature[name][1:], shape[1:])
+        if axis != size
+    )
+    return next(dynamic, next((shape[1] for shape in resolved.values() if shape[1:]), 1))
 
 
 def require_axes(signature: Signature, wanted: list[str]) -> None:
@@ -46,15 +60,16 @@ def require_axes(signature: Signature, wanted: list[str]) -> None:
             )
 
 
-def _fill(axes: Sequence[Axis], sizes: dict[str, int]) -> list[int]:
+def _fill(axes: Sequence[Axis], sizes: dict[str, int], hint: list[int] | None) -> list[int]:
     shape = []
     for position, axis in enumerate(axes):
+        default = hint[position] if hint else _default(str(axis), position, axes)
         if isinstance(axis, int) and axis >= 0:
             shape.append(axis)
         elif isinstance(axis, str) and axis:
-            shape.append(sizes.setdefault(axis, _default(axis, position, axes)))
+            shape.append(sizes.setdefault(axis, default))
         else:
-            shape.append(_default("", position, axes))
+            shape.append(default)
     return shape
 
 

@@ -21,6 +21,7 @@ class GitHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.root, self.url = root, f"http://127.0.0.1:{self.server_port}"
         self.comments, self.calls, self.merged = [], [], {}
+        self.outages = 0
         self.read_only, self.login, self.fail_after_post = False, BOT, False
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -58,6 +59,9 @@ class Handler(BaseHTTPRequestHandler):
                 return self.reply(401, {}, {"WWW-Authenticate": "Basic"})
             return self.git(address, body)
         self.server.calls.append((self.command, address.path))
+        if self.server.outages:
+            self.server.outages -= 1
+            return self.reply(502, {"message": "Bad gateway"})
         if logins != [f"token {TOKEN}"]:
             return self.reply(401, {"message": "Bad credentials"})
         if self.command != "GET" and self.server.read_only:
