@@ -1,11 +1,12 @@
 """False alarms, power and coverage of the real decision code, on seeded made-up timings.
 
-python benchmarks/simulation.py [--scale 0.1]
+python benchmarks/simulation.py [--noise NAME ...] [--suites 1000]
 """
 
 import argparse
 import functools
 import itertools
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from bot.model import Evidence, Gate, Pair, Run, Verdict
 
 THRESHOLD = 0.03
 GATE = Gate(THRESHOLD, dict.fromkeys(("latency", "mean", "peak_memory"), THRESHOLD))
-TURNS, CALLS, CALL, PAIR_SECONDS = 5, 2, 0.003, 0.14
+TURNS, CALLS, CALL, PAIR_SECONDS, TICK = 5, 2, 0.003, 0.14, 0.004
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Noise:
     drift: float = 0.0
     burst: float = 0.0
     switch: float = 0.0
+    preemption: float = 0.0
+    """Waits of one scheduler tick, for each second of a call."""
 
 
 NOISES = {
@@ -38,12 +41,13 @@ NOISES = {
     "bursts": Noise(burst=0.03),
     "two levels": Noise(switch=0.05),
     "process offsets": Noise(process=0.04),
-    "all at once": Noise(0.02, 0.01, 0.03, 2.5, 0.03, 0.03, 0.05),
+    "preemption": Noise(preemption=40),
+    "all at once": Noise(0.02, 0.01, 0.03, 2.5, 0.03, 0.03, 0.05, 40),
 }
 
 
 def pair(rng, noise, change, share, index):
-    """Head is `change` slower on `share` of its calls. No disturbance is flagged as preemption."""
+    """Head is `change` slower on `share` of its calls. Only preemption shows in the waits."""
     slots = 2 * TURNS
     level = np.cumsum(rng.normal(0, noise.drift, slots))
     level += np.log(1.4) * (np.cumsum(rng.random(slots) < noise.switch) % 2)
@@ -53,11 +57,10 @@ def pair(rng, noise, change, share, index):
     level += noise.call * rng.standard_t(noise.freedom, level.shape).clip(-30, 100)
     level[index % 2] += noise.order
     level[1] += np.log1p(change) * (rng.random(TURNS * CALLS) < share)
-    memory = rng.normal(5e7, 1e5, 2)
-    runs = [
-        Run(samples, [], 0.01, 0.01, int(peak), 1)
-        for samples, peak in zip((CALL * np.exp(level)).tolist(), memory, strict=True)
-    ]
+    seconds = CALL * np.exp(level)
+    waits = TICK * rng.poisson(noise.preemption * seconds)
+    sides = zip((seconds + waits).tolist(), waits.tolist(), rng.normal(5e7, 1e5, 2), strict=True)
+    runs = [Run(samples, waited, 0.01, 0.01, int(peak), 1) for samples, waited, peak in sides]
     return Pair(*runs, PAIR_SECONDS)
 
 
@@ -81,33 +84,36 @@ def false_comments(rng, noise, benchmarks, requests):
     return sum(any(map(has_alert, compare(rng, noise, [0] * benchmarks))) for _ in range(requests))
 
 
-def confirmed(rng, noise, requests, change=2 * THRESHOLD, share=1.0):
-    """One slower benchmark in a suite of 20."""
-    changes = [change] + [0] * 19
+def confirmed(rng, noise, requests, change=2 * THRESHOLD, share=1.0, others=19):
+    """One slower benchmark among unchanged ones."""
+    changes = [change] + [0] * others
     return sum(has_alert(compare(rng, noise, changes, share)[0]) for _ in range(requests))
 
 
 def coverage(rng, noise, requests):
     """The share of intervals that hold the true change, and of unchanged cases left undecided."""
-    covered = undecided = unchanged = 0
+    covered, undecided, unchanged = Counter(), 0, 0
     for change in itertools.islice(itertools.cycle((0, 0.015, 0, 0.045, 0, 0.06)), requests):
         (findings,) = compare(rng, noise, [change])
-        low, high = findings["latency"].interval
-        covered += low <= change <= high
+        for metric in ("latency", "mean"):
+            low, high = findings[metric].interval
+            covered[metric] += low <= change <= high
         if change == 0:
             unchanged += 1
             undecided += any(
                 f.gated and f.verdict is Verdict.INCONCLUSIVE for f in findings.values()
             )
-    return covered / requests, undecided / unchanged
+    return min(covered.values()) / requests, undecided / unchanged
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1.0, help="multiplies every count")
+    parser.add_argument("--singles", type=int, default=2000, help="requests with 1 benchmark")
+    parser.add_argument("--suites", type=int, default=20, help="requests with 200 benchmarks")
+    parser.add_argument("--slower", type=int, default=100, help="requests with a slowdown")
     parser.add_argument("--noise", nargs="+", choices=NOISES, default=list(NOISES))
     options = parser.parse_args()
-    single, suites, slower = (round(count * options.scale) for count in (3000, 150, 200))
+    single, suites, slower = options.singles, options.suites, options.slower
     for name in options.noise:
         rng, noise = np.random.default_rng(list(NOISES).index(name)), NOISES[name]
         covered, undecided = coverage(rng, noise, 4 * slower)
@@ -115,6 +121,7 @@ def main():
             f"{name:16} false comments: {false_comments(rng, noise, 1, single)} of {single} with 1,"
             f" {false_comments(rng, noise, 200, suites)} of {suites} with 200;"
             f" confirmed {confirmed(rng, noise, slower)} of {slower};"
+            f" one call in five {confirmed(rng, noise, slower, 0.5, 0.2, others=0)} of {slower};"
             f" coverage {covered:.1%}; inconclusive {undecided:.1%}",
             flush=True,
         )

@@ -135,7 +135,7 @@ def _present(step: Step, report: Report, pushed: str | None) -> None:
     rich.print(terminal.report(report))
     step.summarize(markdown.render(report, markdown.SUMMARY_BYTES, pushed=pushed))
     cases = worst_of_each_case(report.findings)
-    verdict = cases[0].verdict if cases else Verdict.ADDED
+    verdict = cases[0].verdict if cases else Verdict.UNCHANGED if report.base else Verdict.ADDED
     slower = len(worst_of_each_case(report.alerts))
     step.output({"verdict": verdict, "slower": str(slower), "report": str(step.report_path)})
     if report.exit_code or verdict is Verdict.INCONCLUSIVE:

@@ -55,8 +55,8 @@ class Run:
     """What one process measured. Times are in seconds and sizes in bytes."""
 
     samples: list[float]
-    preempted: list[int]
-    """Indexes of the samples during which other work took the CPU."""
+    waits: list[float]
+    """How long each sample waited for a CPU that other work had."""
     load_time: float
     first_run: float
     peak_memory: int
@@ -243,7 +243,7 @@ class Noise:
 class Calibration:
     noise: list[Noise]
     thresholds: dict[str, dict[str, float]]
-    """For each benchmark and metric, the highest that any of its cases needs."""
+    """For each benchmark and metric, the highest that any of its cases needs. 0 for off."""
     failures: list[Finding]
     notes: list[str]
 

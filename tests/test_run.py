@@ -56,10 +56,16 @@ def test_a_limit_that_cannot_be_checked_fails(project):
 
 
 def test_calibrate_prints_thresholds_to_paste(project):
-    project.write({"laggard.toml": CONFIG + 'budget = "1 s"\n', "m.onnx": models.dense()})
+    project.write(
+        {
+            "laggard.toml": CONFIG + 'budget = "1 s"\nthresholds.mean = "off"',
+            "m.onnx": models.dense(),
+        }
+    )
     result = project.laggard("calibrate")
     toml = result.output[result.output.index("# In the") :]
     assert set(tomli.loads(toml)["thresholds"]) == {"latency", "mean", "peak_memory"}
+    assert tomli.loads(toml)["thresholds"]["mean"] == "off"
     assert all(noise["threshold"] >= noise["detectable"] for noise in result.data["noise"])
     project.write({"laggard.toml": CONFIG + toml})
     assert project.laggard("run").code == 0

@@ -125,7 +125,7 @@ def test_the_gpu_is_the_one_that_cuda_would_use(monkeypatch):
         "nvmlDeviceGetName": lambda _: "Card",
         "nvmlDeviceGetMemoryInfo": lambda _: SimpleNamespace(used=3, free=5),
         "nvmlDeviceGetComputeRunningProcesses": lambda _: [1, 2, 3],
-        "nvmlDeviceGetCurrentClocksThrottleReasons": lambda _: 0x40,
+        "nvmlDeviceGetCurrentClocksEventReasons": lambda _: 0x40,
     }
     for name, answer in answers.items():
         monkeypatch.setattr(pynvml, name, answer)

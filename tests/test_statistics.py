@@ -26,8 +26,8 @@ def decide(measure_pair, gate=GATE, budget=3600):
     return inquiry.evidence, {finding.metric: finding for finding in inquiry.findings}
 
 
-def run(samples, preempted=(), tokens=0):
-    return Run(samples, list(preempted), 1.0, 1.0, 1, 1, tokens=tokens)
+def run(samples, waits=(), tokens=0):
+    return Run(samples, list(waits), 1.0, 1.0, 1, 1, tokens=tokens)
 
 
 @pytest.mark.parametrize("noise", NOISES)
@@ -99,6 +99,34 @@ def test_percentiles_wait_for_enough_samples():
     assert reported == [set(), {"p95"}, {"p95", "p99"}]
 
 
-def test_preempted_calls_leave_the_mean_unless_they_are_the_rule():
-    assert metrics.value([run([1.0, 1.0, 7.0], [2])], "mean") == 1
-    assert metrics.value([run([1.0, 7.0, 7.0], [1, 2])], "mean") == 5
+def test_a_wait_is_taken_off_a_call_and_a_slow_call_stays_slow():
+    assert metrics.undisturbed(run([1.0, 1.0, 5.0, 30.0], [0, 0, 4, 10])) == [1, 1, 1, 20]
+    assert metrics.undisturbed(run([1.0, 1.0, 3.0, 2.0], [0, 0, 0, 3])) == [1, 1, 1, 1]
+
+
+def test_one_stall_on_the_base_does_not_excuse_a_limit(rng):
+    def stalling(index):
+        pair = simulation.pair(rng, QUIET, 1.0, 1, index)
+        pair.base.samples[0] *= 3 if index == 0 else 1
+        return pair
+
+    gate = replace(GATE, thresholds={}, limits={"max": simulation.CALL * 1.5})
+    assert decide(stalling, gate)[1]["max"].is_alert
+
+
+def test_a_metric_that_cannot_be_measured_hides_no_slowdown(rng):
+    gate = replace(GATE, limits={"tokens_per_second": 5.0})
+    _, findings = decide(functools.partial(simulation.pair, rng, QUIET, 1.0, 1), gate)
+    assert findings["tokens_per_second"].verdict is Verdict.FAILED
+    assert findings["latency"].is_alert
+
+
+def test_a_short_budget_confirms_the_worst_suspects(rng):
+    inquiries = [
+        sequential.Inquiry(
+            Evidence("m"), GATE, functools.partial(simulation.pair, rng, QUIET, c, 1)
+        )
+        for c in range(1, 11)
+    ]
+    sequential.investigate(inquiries, 32.5 * simulation.PAIR_SECONDS, lambda: None, lambda *_: None)
+    assert [inquiry.findings[0].is_alert for inquiry in inquiries] == [False] * 8 + [True] * 2

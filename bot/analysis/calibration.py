@@ -16,8 +16,7 @@ SCREENING_PAIRS = 10
 def assess(name: str, pairs: Sequence[Pair], gate: Gate) -> list[Noise]:
     """`pairs` compared a model with itself."""
     pair_time = statistics.fmean(pair.seconds for pair in pairs)
-    default = max(sequential.DEFAULT_BUDGET, sequential.DEFAULT_BUDGET_PAIRS * pair_time)
-    affordable = int((gate.budget or default) / pair_time) - sequential.FEWEST_PAIRS
+    affordable = int(sequential.case_budget(gate, pair_time) / pair_time) - sequential.FEWEST_PAIRS
     looks = sequential.RERUN_LOOKS
     count = max(affordable, looks.first)
     tail = sequential.FALSE_ALARM / max(len(gate.metrics), 1) * looks.share(count)

@@ -40,7 +40,13 @@ def make_record(report: Report, controls: Mapping[str, str | None], time: str) -
     verdicts = {f.benchmark: f.verdict for f in worst_of_each_case(report.findings)}
     runtimes = {case.benchmark: run.runtime for case in report.evidence for run in case.head_runs}
     cases = {
-        name: StoredCase(verdicts.get(name, Verdict.ADDED), control, runtimes.get(name, ""), {}, {})
+        name: StoredCase(
+            verdicts.get(name, Verdict.UNCHANGED if control else Verdict.ADDED),
+            control,
+            runtimes.get(name, ""),
+            {},
+            {},
+        )
         for name, control in controls.items()
     }
     for measured in report.measurements:

@@ -8,11 +8,20 @@ from bot.model import METRICS, Pair, Run
 
 
 def undisturbed(run: Run) -> list[float]:
-    """The samples without those that other work preempted, unless that is most of them."""
-    if not run.preempted or len(run.preempted) * 2 > len(run.samples):
+    """The samples less their waits. Dropping those calls would drop the slow ones most of all."""
+    if not any(run.waits):
         return run.samples
-    preempted = set(run.preempted)
-    return [sample for index, sample in enumerate(run.samples) if index not in preempted]
+    calls = list(zip(run.samples, run.waits, strict=True))
+    clean = [sample for sample, wait in calls if not wait]
+    usual = statistics.median(clean) if clean else None
+    samples, left_over = [], 0.0
+    # Backwards, as the kernel books a wait when it ends, which can be a call later.
+    for sample, wait in reversed(calls):
+        # One thread's wait need not have held up the others for as long.
+        excess = max(sample - (usual or sample / 2), 0.0)
+        samples.append(sample - min(wait + left_over, excess))
+        left_over = max(wait - excess, 0.0)
+    return samples[::-1]
 
 
 def value(runs: Sequence[Run], metric: str) -> float | None:

@@ -1,6 +1,7 @@
 """Screen, then confirm: which case gets the next pair, and when to stop. See docs/method.md."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -20,6 +21,10 @@ SCREENING_SHARE = 2 / 3
 OUT_OF_TIME = "Not measured: the run's time was up. Raise `budget` under [run]."
 
 
+def case_budget(gate: Gate, pair_seconds: float) -> float:
+    return gate.budget or max(DEFAULT_BUDGET, DEFAULT_BUDGET_PAIRS * pair_seconds)
+
+
 @dataclass
 class Inquiry:
     """One case on its way to a verdict."""
@@ -29,18 +34,16 @@ class Inquiry:
     measure_pair: Callable[[int], Pair]
     """Takes the pair's index within its stage."""
     findings: list[Finding] = field(default_factory=list)
+    failed: bool = False
 
     @property
-    def failed(self) -> bool:
-        return any(finding.gated and finding.verdict is Verdict.FAILED for finding in self.findings)
+    def pair_seconds(self) -> float:
+        evidence = self.evidence
+        return evidence.seconds / max(len(evidence.screening) + len(evidence.rerun), 1)
 
     @property
     def out_of_budget(self) -> bool:
-        evidence = self.evidence
-        if self.gate.budget:
-            return evidence.seconds >= self.gate.budget
-        pairs = len(evidence.screening) + len(evidence.rerun)
-        return evidence.seconds >= DEFAULT_BUDGET and pairs >= DEFAULT_BUDGET_PAIRS
+        return self.evidence.seconds >= case_budget(self.gate, self.pair_seconds)
 
     def pairs(self, standard: Standard) -> list[Pair]:
         return self.evidence.rerun if standard.confirms else self.evidence.screening
@@ -50,6 +53,7 @@ class Inquiry:
         return [judge(name, pairs, metric, self.gate, standard) for metric in metrics]
 
     def fail(self, reason: str) -> None:
+        self.failed = True
         self.findings = [Finding(self.evidence.benchmark, "latency", Verdict.FAILED, note=reason)]
 
 
@@ -62,7 +66,11 @@ def investigate(
     # The rerun's data is fresh, so only the suspects need share the false-alarm rate.
     tests = sum(len(suspect.gate.metrics) for suspect in suspects)
     rerun = Standard(RERUN_LOOKS, FALSE_ALARM / max(tests, 1), confirms=True)
-    _gather(suspects, rerun, budget - spent, next_round, progress)
+    # Shared evenly, too little time would confirm none of them.
+    is_short = sum(s.pair_seconds for s in suspects) * RERUN_LOOKS.first > budget - spent
+    suspects.sort(key=lambda suspect: -max(f.change or 0.0 for f in suspect.findings))
+    for group in [[suspect] for suspect in suspects] if is_short else [suspects]:
+        spent += _gather(group, rerun, budget - spent, next_round, progress)
     for inquiry in inquiries:
         _conclude(inquiry, rerun)
 
@@ -83,12 +91,13 @@ def _gather(
                 return spent
             step = "Confirming" if standard.confirms else "Screening"
             progress(f"{step} {inquiry.evidence.benchmark}", _done(inquiries, undecided, standard))
-            pairs = inquiry.pairs(standard)
+            pairs, start = inquiry.pairs(standard), time.monotonic()
             try:
                 pairs.append(inquiry.measure_pair(len(pairs)))
                 spent += pairs[-1].seconds
             except BenchmarkError as error:
                 inquiry.fail(str(error))
+                spent += time.monotonic() - start
             if inquiry.failed or _is_finished(inquiry, standard):
                 undecided.remove(inquiry)
     return spent
@@ -108,12 +117,12 @@ def _is_finished(inquiry: Inquiry, standard: Standard) -> bool:
     if count < fewest or not (at_look or count == fewest or inquiry.out_of_budget):
         return False
     findings = inquiry.findings = inquiry.judge(standard, inquiry.gate.metrics)
-    if inquiry.out_of_budget or inquiry.failed:
+    if inquiry.out_of_budget:
         return True
     undecided = [
         finding.metric
         for finding in findings
-        if finding.verdict is Verdict.INCONCLUSIVE
+        if (finding.gated and finding.verdict is Verdict.INCONCLUSIVE)
         or (is_suspect(finding) and not finding.confirmed)
     ]
     if not standard.confirms:

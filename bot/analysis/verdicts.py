@@ -37,8 +37,13 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, standard: S
     base = metrics.value([pair.base for pair in pairs], metric)
     head = metrics.value([pair.head for pair in pairs], metric)
     limit = gate.limits.get(metric)
-    state = _limit_state(metric, limit, base, head, surely_worse=low > 0)
-    verdict = _with_limit(verdict, state, has_threshold=threshold is not None)
+    state = _limit_state(metric, limit, pairs, head, surely_worse=low > 0)
+    if state is LimitState.BROKEN:
+        verdict = Verdict.SLOWER
+    elif state is LimitState.UNDECIDED:
+        verdict = verdict if threshold and verdict is Verdict.SLOWER else Verdict.INCONCLUSIVE
+    elif threshold is None:
+        gated = False  # whatever the change, it has broken no limit
     return Finding(
         name,
         metric,
@@ -92,23 +97,15 @@ def _breaks(metric: str, value: float, limit: float) -> bool:
 
 
 def _limit_state(
-    metric: str, limit: float | None, base: float | None, head: float | None, surely_worse: bool
+    metric: str, limit: float | None, pairs: Sequence[Pair], head: float | None, surely_worse: bool
 ) -> LimitState | None:
-    if limit is None or base is None or head is None:
+    if limit is None or head is None:
         return None
     if not _breaks(metric, head, limit):
         return LimitState.MET
-    if _breaks(metric, base, limit):
+    # By most processes, or one stall on the base would excuse the head.
+    over = [_breaks(metric, metrics.value([pair.base], metric) or 0.0, limit) for pair in pairs]
+    if sum(over) * 2 > len(over):
         return LimitState.ALREADY_BROKEN
     # Equal models can fall on both sides of a limit by chance.
     return LimitState.BROKEN if surely_worse else LimitState.UNDECIDED
-
-
-def _with_limit(verdict: Verdict, state: LimitState | None, has_threshold: bool) -> Verdict:
-    if state is None:
-        return verdict
-    if state is LimitState.BROKEN or (has_threshold and verdict is Verdict.SLOWER):
-        return Verdict.SLOWER
-    if state is LimitState.UNDECIDED:
-        return Verdict.INCONCLUSIVE
-    return verdict if has_threshold else Verdict.UNCHANGED

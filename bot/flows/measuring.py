@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 import os
 import time
 from dataclasses import replace
@@ -16,7 +17,7 @@ from bot.measure.model_files import Subject
 from bot.model import METRICS, Evidence, Finding, Measurement, Progress, Report, Run, Verdict
 
 PROCESSES_ALONE = 4
-NOTABLE_PREEMPTION = 0.1
+NOTABLE_WAIT = 0.1
 TIMED_BY_PROFILE = ("latency", "mean", "p95", "p99")
 
 
@@ -32,7 +33,7 @@ def measure(
     if lineup.matches or lineup.alone or lineup.untried:
         with bench.exclusive(progress):
             deadline = time.monotonic() + budget
-            evidence += _compare(lineup, bench, budget, progress)
+            evidence += _compare(lineup, bench, deadline, progress)
             evidence += _measure_alone(lineup, bench, deadline, progress)
     measurements = [
         Measurement(case.benchmark, metric, value, METRICS[metric].unit)
@@ -45,7 +46,7 @@ def measure(
     return Report(*labels, bench.machine, lineup.findings, measurements, evidence, notes)
 
 
-def _compare(lineup: Lineup, bench: Bench, budget: float, progress: Progress) -> list[Evidence]:
+def _compare(lineup: Lineup, bench: Bench, deadline: float, progress: Progress) -> list[Evidence]:
     inquiries = [
         sequential.Inquiry(Evidence(m.case.name), m.case.gate, functools.partial(bench.pair, m))
         for m in lineup.matches
@@ -53,9 +54,11 @@ def _compare(lineup: Lineup, bench: Bench, budget: float, progress: Progress) ->
     if inquiries:
         bench.expect(lineup.matches, rounds=sequential.SCREENING.looks.first)
         _load_scipy()
-    sequential.investigate(inquiries, budget, bench.next_round, progress)
+    sequential.investigate(inquiries, deadline - time.monotonic(), bench.next_round, progress)
     for match, inquiry in zip(lineup.matches, inquiries, strict=True):
-        lineup.findings += _explained(inquiry.findings, match, bench, progress)
+        has_time = time.monotonic() < deadline
+        findings = inquiry.findings
+        lineup.findings += _explained(findings, match, bench, progress) if has_time else findings
     return [inquiry.evidence for inquiry in inquiries]
 
 
@@ -95,6 +98,7 @@ def _measure_alone(
 ) -> list[Evidence]:
     for case, subject in lineup.untried:
         try:
+            _require_time(deadline)
             bench.try_loading(case, subject)
         except BenchmarkError as error:
             lineup.add_failure(case, error)
@@ -121,19 +125,23 @@ def _measure_alone(
 
 
 def _runs(case: Case, subject: Subject, bench: Bench, deadline: float) -> list[Run]:
-    if time.monotonic() > deadline:
-        raise BenchmarkError(sequential.OUT_OF_TIME)
-    until = min(deadline, time.monotonic() + (case.gate.budget or sequential.DEFAULT_BUDGET))
+    _require_time(deadline)
+    until = min(deadline, time.monotonic() + (case.gate.budget or math.inf))
     runs = [bench.alone(case, subject)]
     while len(runs) < PROCESSES_ALONE and time.monotonic() < until:
         runs.append(bench.alone(case, subject))
     return runs
 
 
+def _require_time(deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise BenchmarkError(sequential.OUT_OF_TIME)
+
+
 def _preemption(evidence: list[Evidence]) -> list[str]:
     runs = [run for case in evidence for run in case.head_runs]
-    share = sum(len(run.preempted) for run in runs) / max(sum(len(run.samples) for run in runs), 1)
-    return [f"Other work preempted {share:.0%} of the calls."] if share > NOTABLE_PREEMPTION else []
+    share = sum(sum(run.waits) for run in runs) / (sum(sum(run.samples) for run in runs) or 1)
+    return [f"Other work had the CPU for {share:.0%} of the time."] if share > NOTABLE_WAIT else []
 
 
 def _unused_dims(lineup: Lineup, evidence: list[Evidence]) -> list[str]:

@@ -58,10 +58,9 @@ class Bench:
             self.notes += watch.disturbances()
 
     def expect(self, matches: Sequence[Match], rounds: int) -> None:
-        """Start the launchers for that many rounds in the background."""
-        for python in {side.python for match in matches for side in (match.base, match.head)}:
-            with contextlib.suppress(BenchmarkError):  # its own cases will report that
-                self._launchers.start(python, rounds)
+        """Start Laggard's own launchers for that many rounds, in the background."""
+        if any(match.head.python is None for match in matches):
+            self._launchers.start(None, rounds)
 
     def next_round(self) -> None:
         """Call between two replicates of a case."""
@@ -127,7 +126,7 @@ class Bench:
     def _together(self, match: Match, order: Sequence[str]) -> dict[str, Run] | None:
         case = match.case
         with self._contender(case, getattr(match, order[0]), order[0]) as first:
-            if case.name not in self._schedules and not self._has_room(case, first):
+            if case.name not in self._schedules and not self._has_room(match, first):
                 return None
             with self._contender(case, getattr(match, order[1]), order[1]) as second:
                 both = [first, second]
@@ -152,15 +151,13 @@ class Bench:
             self.notes += gpu.disturbances(own_processes=len(contenders))
         return [contender.result() for contender in contenders]
 
-    def _has_room(self, case: Case, loaded: Contender) -> bool:
-        gpu = self._gpu(case)
-        if (
-            gpu
-            and (memory := gpu.memory())
-            and memory[1] < (loaded.gpu_memory or 0) * MEMORY_MARGIN
-        ):
+    def _has_room(self, match: Match, loaded: Contender) -> bool:
+        """Judged from the side that is loaded, allowing for larger weights on the other."""
+        growth, gpu = abs(match.head.size - match.base.size), self._gpu(match.case)
+        needed = ((loaded.gpu_memory or 0) + growth) * MEMORY_MARGIN
+        if gpu and (memory := gpu.memory()) and memory[1] < needed:
             return False
-        return machine.free_memory(self._cgroups) >= loaded.peak_memory() * MEMORY_MARGIN
+        return machine.free_memory(self._cgroups) >= (loaded.peak_memory() + growth) * MEMORY_MARGIN
 
     @contextlib.contextmanager
     def _contender(

@@ -30,7 +30,7 @@ class Contender:
     ) -> None:
         self._side, self._worker, self._subject = side, worker, subject
         self._samples: list[float] = []
-        self._preempted: list[int] = []
+        self._waits: list[float] = []
         before = gpu and gpu.memory()
         self.loaded = self.ask("load", job=job)
         warm_up = self.ask("time", calls=schedule.warm_up_calls(self.loaded["first_run"]))
@@ -49,8 +49,7 @@ class Contender:
 
     def take_turn(self, plan: schedule.Schedule) -> None:
         reply = self.ask("time", calls=plan.dropped + plan.kept)
-        flags = enumerate(reply["preempted"][plan.dropped :], len(self._samples))
-        self._preempted += [index for index, preempted in flags if preempted]
+        self._waits += reply["waits"][plan.dropped :]
         self._samples += reply["seconds"][plan.dropped :]
 
     def peak_memory(self) -> int:
@@ -59,7 +58,7 @@ class Contender:
     def result(self) -> Run:
         return Run(
             self._samples,
-            self._preempted,
+            self._waits,
             peak_memory=self.peak_memory(),
             model_size=self._subject.size,
             gpu_memory=self.gpu_memory,

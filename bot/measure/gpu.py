@@ -30,7 +30,7 @@ class Gpu:
             if len(pynvml.nvmlDeviceGetComputeRunningProcesses(self._handle)) > own_processes:
                 notes.append(f"Other processes were using {self.description}.")
         with contextlib.suppress(pynvml.NVMLError):
-            if pynvml.nvmlDeviceGetCurrentClocksThrottleReasons(self._handle) & THROTTLED:
+            if pynvml.nvmlDeviceGetCurrentClocksEventReasons(self._handle) & THROTTLED:
                 notes.append(f"{self.description} was throttled by heat or power.")
         return notes
 

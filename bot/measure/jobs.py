@@ -42,9 +42,11 @@ def _provider_options(case: Case, subject: Subject, scratch: Path) -> dict[str, 
         options["device_id"] = device(case)
     if case.provider == TENSORRT:
         # TensorRT's own key ignores the weights, so base and head would share one engine.
-        identity = repr((subject.digest, subject.python, case.dims, case.benchmark.shapes, options))
+        identity = repr((subject.digest, case.dims, case.benchmark.shapes, options))
         root = Path(str(options.get("trt_engine_cache_path", scratch / "engines"))).expanduser()
         folder = root / hashlib.sha256(identity.encode()).hexdigest()[:32]
         folder.mkdir(parents=True, exist_ok=True)
         options |= {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
+        # Tactics are chosen by timing. Shared, equal layers get the same ones on both sides.
+        options = {"trt_timing_cache_enable": True, "trt_timing_cache_path": str(root)} | options
     return {key: str(value) for key, value in options.items()}

@@ -13,12 +13,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.errors import BenchmarkError
+from bot.measure.cgroups import Cgroups
 from bot.measure.channel import Channel
 from bot.measure.guard import guarded
 
 WORKER_FOLDER = Path(__file__).parent.parent / "worker"
 LAUNCH_TIMEOUT = 120.0
-BATCH = min(max(os.cpu_count() or 1, 2), 6)
+LARGEST_BATCH = 6
 ENVIRONMENT = {
     "ORT_DISABLE_TELEMETRY": "1",
     "OPENBLAS_NUM_THREADS": "1",  # numpy's pool would spin beside the model
@@ -85,7 +86,9 @@ class Launchers:
     def get(self, python: str | None) -> Launcher:
         """This round's launcher for an interpreter."""
         if not self._queues[python]:
-            self.start(python, BATCH)
+            from bot.measure.machine import usable_cpus  # psutil would delay the first launcher
+
+            self.start(python, min(len(usable_cpus(Cgroups())), LARGEST_BATCH))
         for other in self._queues.keys() - {python}:
             with contextlib.suppress(BenchmarkError):  # its own cases will report that
                 self._wait_for(other)

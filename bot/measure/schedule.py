@@ -12,7 +12,8 @@ ALONE = 0.3
 # After the other side's turn the caches are cold. A longer call refills them as it goes anyway.
 COLD = 0.0005
 LONGEST_COLD_CALL = 0.025
-FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 3
+# Six single calls in each of four pairs meet a call in five that is slow, 199 times in 200.
+FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 6
 MOST_CALLS_A_TURN, MOST_TURNS = 64, 40
 
 

@@ -12,7 +12,11 @@ from bot.measure.channel import Channel
 from bot.measure.launchers import Launcher
 
 MAX_ERROR_LENGTH = 1500
-OUT_OF_MEMORY = re.compile(r"out of memory|failed to allocate|bad_alloc|ALLOC_FAILED", re.I)
+OUT_OF_MEMORY = re.compile(
+    r"out of memory|failed to allocate|bad_alloc|ALLOC_FAILED"
+    r"|busy or unavailable",  # a GPU that admits one process at a time
+    re.IGNORECASE,
+)
 
 
 class Worker:

@@ -48,11 +48,10 @@ def calibration(result: Calibration) -> RenderableType:
 def thresholds_as_toml(result: Calibration) -> str:
     lines = []
     for name, thresholds in result.thresholds.items():
-        entries = ", ".join(
-            f'{metric} = "{value * 100:g}%"' for metric, value in thresholds.items()
-        )
+        written = {metric: f"{v * 100:g}%" if v else "off" for metric, v in thresholds.items()}
+        entries = ", ".join(f'{metric} = "{value}"' for metric, value in written.items())
         lines += [
-            f"# In the [[benchmark]] named {json.dumps(name)}:",
+            f"# In the [[benchmark]] named {json.dumps(name)}, replacing any thresholds:",
             f"thresholds = {{ {entries} }}",
         ]
     return "\n".join(lines)

@@ -34,7 +34,7 @@ def signed(fraction: float) -> str:
 def headline(report: Report) -> str:
     cases = worst_of_each_case(report.findings)
     if not cases:
-        return "Measured, with no base to compare"
+        return "No limit is broken" if report.base else "Measured, with no base to compare"
     worst = cases[0]
     subject = name(worst.benchmark)
     if worst.is_alert:
@@ -73,19 +73,14 @@ def notable(report: Report) -> list[Finding]:
     return [
         finding
         for finding in report.findings
-        if finding.gated
-        and (
-            finding.metric == "latency"
-            or finding.limit_state not in (None, LimitState.MET)
-            or (
-                finding.verdict is not Verdict.UNCHANGED
-                and (
-                    finding.metric != "mean"
-                    or finding.verdict is not medians.get(finding.benchmark)
-                )
-            )
-        )
+        if finding.limit_state not in (None, LimitState.MET)
+        or (finding.gated and _adds_to(medians.get(finding.benchmark), finding))
     ]
+
+
+def _adds_to(median: Verdict | None, finding: Finding) -> bool:
+    echoes = finding.metric == "mean" and finding.verdict is median
+    return finding.metric == "latency" or not (echoes or finding.verdict is Verdict.UNCHANGED)
 
 
 def row_name(finding: Finding) -> str:

@@ -9,14 +9,15 @@ class RunQueue:
 
     def __init__(self) -> None:
         paths = glob.glob("/proc/self/task/*/schedstat")
-        self._files = [os.open(path, os.O_RDONLY) for path in paths]
+        self._waited = {os.open(path, os.O_RDONLY): 0 for path in paths}
 
-    def waited(self) -> int:
-        """Nanoseconds so far, over all threads."""
-        total = 0
-        for file in self._files:
+    def longest_wait(self) -> int:
+        """The most nanoseconds that one thread has waited since the last look."""
+        longest = 0
+        for file, before in self._waited.items():
             try:
-                total += int(os.pread(file, 64, 0).split()[1])
+                self._waited[file] = int(os.pread(file, 64, 0).split()[1])
             except ProcessLookupError:  # a provider's helper thread has ended
                 continue
-        return total
+            longest = max(longest, self._waited[file] - before)
+        return longest

@@ -25,7 +25,7 @@ OPTIMIZATION = {
     "all": ort.GraphOptimizationLevel.ORT_ENABLE_ALL,
 }
 ERRORS_ONLY = 3
-PREEMPTED_SHARE = 0.1
+LEAST_WAIT = 0.02  # of a call
 
 
 class Session:
@@ -72,18 +72,16 @@ class Session:
 
     def time(self, calls: int) -> dict[str, Any]:
         call, clock = self.call, time.perf_counter_ns
-        seconds, preempted = [], []
-        waited = self.queue.waited()
+        seconds, waits = [], []
+        self.queue.longest_wait()
         for _ in range(calls):
             start = clock()
             call()
             elapsed = clock() - start
-            before, waited = waited, self.queue.waited()
+            wait = self.queue.longest_wait()
             seconds.append(elapsed / 1e9)
-            preempted.append(waited - before > elapsed * PREEMPTED_SHARE)
-        # The kernel books a wait when it ends, which can be a call later.
-        preempted = [any(preempted[index : index + 2]) for index in range(calls)]
-        return {"seconds": seconds, "preempted": preempted}
+            waits.append(wait / 1e9 if wait > elapsed * LEAST_WAIT else 0)
+        return {"seconds": seconds, "waits": waits}
 
     def memory(self) -> dict[str, Any]:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -170,9 +168,16 @@ def _bind(session: Any, feed: dict[str, Any], job: dict[str, Any]) -> Callable[[
     binding.synchronize_inputs()
     outputs = [output.name for output in session.get_outputs()]
 
+    for name in outputs:
+        binding.bind_output(name, *device)
+    # An output's shape may differ from call to call, but a CUDA graph needs fixed addresses.
+    has_graph = any(
+        "cuda_graph" in key and value.lower() in ("1", "true")
+        for key, value in job["provider_options"].items()
+    )
+
     def call() -> object:
-        # Bound afresh, because an output's shape may differ from one call to the next.
-        for name in outputs:
+        for name in () if has_graph else outputs:
             binding.bind_output(name, *device)
         session.run_with_iobinding(binding)
         binding.synchronize_outputs()
