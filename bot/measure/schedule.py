@@ -7,7 +7,7 @@ from bot.model import METRICS, Gate
 
 WARM_UP = 0.005
 TURN = 0.004
-PAIRED = 0.03
+PAIRED = 0.02
 ALONE = 0.3
 # After the other side's turn the caches are cold. A longer call refills them as it goes anyway.
 COLD = 0.0005
