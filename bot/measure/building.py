@@ -17,6 +17,8 @@ from bot.measure.guard import guarded
 from bot.measure.launchers import WORKER_FOLDER
 from bot.measure.model_files import Subject, require_file, weight_files
 
+IMPORT_HOOK = WORKER_FOLDER / "import_log/sitecustomize.py"
+
 
 @dataclass
 class Builder:
@@ -80,7 +82,7 @@ class Builder:
     def _run_setup(self, setup: str, timeout: float) -> Path:
         root = self.side.whole(setup)
         log = root.with_suffix(".imports")
-        search_path = [str(WORKER_FOLDER / "import_log"), os.environ.get("PYTHONPATH")]
+        search_path = [str(IMPORT_HOOK.parent), os.environ.get("PYTHONPATH")]
         environment = git.environment() | {
             "LAGGARD_IMPORT_LOG": str(log),
             "ORT_DISABLE_TELEMETRY": "1",
@@ -98,7 +100,8 @@ class Builder:
             raise MissingModelError(
                 f"`setup` failed with exit code {status}. The log has its output."
             )
-        imported = set(os.fsdecode(log.read_bytes()).splitlines())
+        # The hook is Laggard's, even where the project under test is Laggard too.
+        imported = set(os.fsdecode(log.read_bytes()).splitlines()) - {str(IMPORT_HOOK)}
         shared_code.require_own_imports(imported, root, self.checkout, self.sides)
         return root
 

@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 from huggingface_hub import hf_hub_download
 from support import models
-from support.project import CONFIG, ROOT
+from support.project import CONFIG, LAGGARD, ROOT
 
 pytestmark = pytest.mark.system
 
@@ -48,3 +49,11 @@ def test_setup_gives_each_side_its_own_runtime(project):
         "1.24.1",
         "1.32.0",
     )
+
+
+def test_the_projects_own_config_runs(tmp_path):
+    report = tmp_path / "report.json"
+    command = [LAGGARD, "run", "--config", "config/laggard.toml", "--json", report]
+    assert subprocess.run(command, cwd=ROOT).returncode == 0
+    measured = {m["benchmark"] for m in json.loads(report.read_text())["measurements"]}
+    assert measured == {"tiny", "attention"}
