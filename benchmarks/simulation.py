@@ -12,7 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot.analysis import sequential
-from bot.model import Evidence, Gate, Pair, Run, Verdict
+from bot.model.evidence import Evidence, Pair, Run
+from bot.model.findings import Verdict
+from bot.model.metrics import Gate
 
 THRESHOLD = 0.03
 GATE = Gate(THRESHOLD, dict.fromkeys(("latency", "mean", "peak_memory"), THRESHOLD))

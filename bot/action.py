@@ -17,7 +17,8 @@ from bot.flows.workshop import Workshop, open_workshop
 from bot.flows.workspace import Workspace
 from bot.formats import report_file
 from bot.github import events, workflow
-from bot.model import Report, Verdict, worst_of_each_case
+from bot.model.findings import Verdict, worst_of_each_case
+from bot.model.report import Report
 from bot.render import markdown, words
 from bot.store.branch import DataBranch
 

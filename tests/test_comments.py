@@ -9,7 +9,10 @@ from support.github import BOT, TOKEN
 from bot.errors import GitHubError
 from bot.flows.publish import comment_on_pull_request
 from bot.github.comments import Comments
-from bot.model import Cause, Finding, Machine, Operator, Report, Verdict
+from bot.model.evidence import Machine
+from bot.model.explanation import Cause, Operator
+from bot.model.findings import Finding, Verdict
+from bot.model.report import Report
 from bot.render import comment
 
 PIECES = [

@@ -8,7 +8,10 @@ from support.project import CONFIG
 from bot import git
 from bot.analysis.history import choose_control
 from bot.errors import LaggardError
-from bot.model import Gate, Machine, Record, StoredCase, Verdict
+from bot.model.evidence import Machine
+from bot.model.findings import Verdict
+from bot.model.history import Record, StoredCase
+from bot.model.metrics import Gate
 from bot.store.branch import DataBranch
 
 MACHINE = Machine("Linux", "cpu", 2, 1, [])

@@ -10,7 +10,8 @@ from simulation import GATE, NOISES
 
 from bot.analysis import metrics, sequential
 from bot.analysis.intervals import Looks
-from bot.model import Evidence, LimitState, Pair, Run, Verdict
+from bot.model.evidence import Evidence, Pair, Run
+from bot.model.findings import LimitState, Verdict
 
 QUIET = NOISES["as measured"]
 

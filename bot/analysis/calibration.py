@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from bot.analysis import metrics, sequential
 from bot.analysis.intervals import QUOTED_TAIL, critical_value
-from bot.model import Gate, Noise, Pair
+from bot.model.calibration import Noise
+from bot.model.evidence import Pair
+from bot.model.metrics import Gate
 
 POWER = 0.99
 LEAST_THRESHOLD = 0.01
@@ -22,8 +24,7 @@ def assess(name: str, pairs: Sequence[Pair], gate: Gate) -> list[Noise]:
     tail = sequential.FALSE_ALARM / max(len(gate.metrics), 1) * looks.share(count)
     noise = []
     for metric in gate.thresholds:
-        changes = [c for pair in pairs if (c := metrics.log_change(pair, metric)) is not None]
-        if len(changes) == len(pairs):
+        if changes := metrics.log_changes(pairs, metric):
             spread = metrics.spread(changes)
             detectable = math.expm1(spread * _reach(count, tail))
             # A threshold is usable when unchanged code is cleared within a few pairs.

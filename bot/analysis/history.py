@@ -3,7 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from bot.model import Gate, Record, Report, StoredCase, Verdict, worst_of_each_case
+from bot.model.findings import Verdict, worst_of_each_case
+from bot.model.history import Record, StoredCase
+from bot.model.metrics import Gate
+from bot.model.report import Report
 
 DIGITS = 4
 

@@ -4,7 +4,8 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 
-from bot.model import METRICS, Pair, Run
+from bot.model.evidence import Pair, Run
+from bot.model.metrics import METRICS
 
 
 def undisturbed(run: Run) -> list[float]:
@@ -48,6 +49,12 @@ def log_change(pair: Pair, metric: str) -> float | None:
     if not base or not head:
         return None
     return math.log(base / head if METRICS[metric].higher_is_better else head / base)
+
+
+def log_changes(pairs: Sequence[Pair], metric: str) -> list[float] | None:
+    """None unless every pair has the metric."""
+    changes = [change for pair in pairs if (change := log_change(pair, metric)) is not None]
+    return changes if len(changes) == len(pairs) else None
 
 
 def _percentile(percent: int) -> Callable[[list[float]], float]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from bot.model import Cause, Operator
+from bot.model.explanation import Cause, Operator
 
 NodeTimes = Mapping[tuple[str, str], float]
 """Seconds a call, by operator type and node name."""

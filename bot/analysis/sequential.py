@@ -8,7 +8,10 @@ from dataclasses import dataclass, field, replace
 from bot.analysis.intervals import Looks
 from bot.analysis.verdicts import Standard, is_suspect, judge
 from bot.errors import BenchmarkError
-from bot.model import METRICS, Evidence, Finding, Gate, Pair, Progress, Verdict
+from bot.model.evidence import Evidence, Pair
+from bot.model.findings import Finding, Verdict
+from bot.model.metrics import METRICS, Gate
+from bot.model.progress import Progress
 
 FALSE_ALARM = 0.0005
 """For a whole comparison. Half of what is promised, as real noise is not quite normal."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from bot.analysis import metrics
 from bot.analysis.intervals import Estimate, Looks
-from bot.model import METRICS, Finding, Gate, LimitState, Pair, Run, Verdict
+from bot.model.evidence import Pair, Run
+from bot.model.findings import Finding, LimitState, Verdict
+from bot.model.metrics import METRICS, Gate
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,7 @@ class Standard:
 
 def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, standard: Standard) -> Finding:
     threshold, gated = gate.thresholds.get(metric), metric in gate.metrics
-    changes = [c for pair in pairs if (c := metrics.log_change(pair, metric)) is not None]
-    if len(changes) < len(pairs):
+    if not (changes := metrics.log_changes(pairs, metric)):
         return replace(unmeasurable(name, metric), gated=gated)
     estimate = Estimate.of(changes, standard.looks)
     low, high = estimate.interval(standard.false_alarm)

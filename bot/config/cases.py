@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bot.config.schema import CUDA, SUFFIX, TENSORRT, Benchmark, Config, suggest
 from bot.errors import UsageError
-from bot.model import Gate
+from bot.model.metrics import Gate
 
 MAX_CASES = 10_000
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
@@ -22,6 +22,12 @@ class Case:
     dims: dict[str, int]
     own: Benchmark
     """Without the defaults, which may name axes and inputs that only other models have."""
+
+    @property
+    def names(self) -> list[str]:
+        """Its name, then those that it had."""
+        sweep = self.name.removeprefix(self.own.name)
+        return [self.name, *(former + sweep for former in self.own.former_names)]
 
     @property
     def on_nvidia(self) -> bool:

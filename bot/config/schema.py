@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from bot import units
-from bot.model import METRICS
+from bot.model.metrics import METRICS
 
 CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
 SUFFIX = "ExecutionProvider"
@@ -120,6 +120,7 @@ class Settings(Table):
         Annotated[float | None, BeforeValidator(_percent_or_off)],
     ] = {}
     limits: Annotated[dict[str, float], BeforeValidator(_limits)] = {}
+    tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     budget: Duration | None = None
     timeout: Duration = 120.0
     setup_timeout: Duration = 1800.0
@@ -127,6 +128,7 @@ class Settings(Table):
 
 class Benchmark(Settings):
     name: Annotated[Text, Field(max_length=200)]
+    former_names: Annotated[list[Text], BeforeValidator(_listed)] = []
 
     @property
     def recipe(self) -> dict[str, str | None]:
@@ -140,7 +142,9 @@ class RunSettings(Table):
 
 
 class HistorySettings(Table):
-    window: Annotated[int, Field(ge=1, le=1000)] = 20
+    window: Annotated[int, Field(ge=1, le=1000)] = 50
+    least_history: Annotated[int, Field(ge=3, le=1000)] = 8
+    sigmas: Annotated[float, Field(gt=0, le=100)] = 4.0
 
 
 class Config(Table):

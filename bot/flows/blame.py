@@ -6,7 +6,8 @@ from dataclasses import replace
 from bot.config import Case
 from bot.flows.compare import compare
 from bot.flows.workspace import Workspace
-from bot.model import Report, Verdict
+from bot.model.findings import Verdict
+from bot.model.report import Report
 
 
 class Blame:

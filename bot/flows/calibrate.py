@@ -8,7 +8,9 @@ from bot.errors import BenchmarkError
 from bot.flows.run import line_up_alone
 from bot.flows.workspace import Workspace
 from bot.measure.bench import Bench, Match
-from bot.model import Calibration, Pair, Progress
+from bot.model.calibration import Calibration
+from bot.model.evidence import Pair
+from bot.model.progress import Progress
 
 PAIRS, PAIRS_PAST_BUDGET = 30, 6
 

@@ -15,7 +15,7 @@ from bot.measure.building import subject_of_file
 from bot.measure.checkouts import Commit, Side
 from bot.measure.contender import blaming
 from bot.measure.model_files import provably_same
-from bot.model import Report
+from bot.model.report import Report
 
 
 def compare_revisions(workspace: Workspace, base: str | None, head: str | None) -> Report:

@@ -15,7 +15,7 @@ from bot.measure.contender import blaming
 from bot.measure.model_files import Subject, provably_same
 from bot.measure.pins import changed_pins
 from bot.measure.untouched import is_untouched
-from bot.model import Finding, Verdict
+from bot.model.findings import Finding, Verdict
 
 
 class Comparison:
@@ -35,6 +35,10 @@ class Comparison:
         before, after = workspace.config_at(base), workspace.config_at(head)
         self._removed = _removed(before, after, workspace) if before else []
         self._before = before.settled() if before else {}
+        for own in workspace.config.benchmark:
+            for former in own.former_names:
+                if former in self._before:
+                    self._before.setdefault(own.name, self._before[former])
         self._after = (after or workspace.config).settled()
         changed = changed_paths(base, head)
         self._changed_pins = changed_pins(
@@ -143,5 +147,6 @@ class Comparison:
 def _removed(before: Config, after: Config | None, workspace: Workspace) -> list[str]:
     if workspace.only or before == after:
         return []
-    present = {case.name for case in expand(after or workspace.config) + workspace.cases}
+    cases = expand(after or workspace.config) + workspace.cases
+    present = {name for case in cases for name in case.names}
     return [case.name for case in expand(before) if case.name not in present]

@@ -9,7 +9,7 @@ from bot.flows.compare import compare_revisions
 from bot.flows.record import data_branch, measure_commit, store
 from bot.flows.workshop import Workshop
 from bot.flows.workspace import Workspace
-from bot.model import Report
+from bot.model.report import Report
 
 CONFIG = '[[benchmark]]\nname = "encoder"\nmodel = "encoder.onnx"\n'
 SETTINGS = [

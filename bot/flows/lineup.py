@@ -6,7 +6,7 @@ from bot.config import Case
 from bot.errors import BenchmarkError
 from bot.measure.bench import Match
 from bot.measure.model_files import Subject
-from bot.model import Finding, Verdict
+from bot.model.findings import Finding, Verdict
 
 IDENTICAL = "Not measured: model bytes, inputs, settings and runtime are the same on both sides."
 

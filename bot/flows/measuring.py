@@ -7,18 +7,21 @@ import os
 import time
 from dataclasses import replace
 
-from bot.analysis import metrics, operators, sequential, verdicts
-from bot.config import CPU, Case
+from bot.analysis import metrics, sequential, verdicts
+from bot.config import Case
 from bot.errors import BenchmarkError
+from bot.flows.caveats import caveats
+from bot.flows.explaining import explain
 from bot.flows.lineup import Lineup
-from bot.formats import ort_profile
-from bot.measure.bench import Bench, Match
+from bot.measure.bench import Bench
 from bot.measure.model_files import Subject
-from bot.model import METRICS, Evidence, Finding, Measurement, Progress, Report, Run, Verdict
+from bot.model.evidence import Evidence, Measurement, Run
+from bot.model.findings import Verdict
+from bot.model.metrics import METRICS
+from bot.model.progress import Progress
+from bot.model.report import Report
 
 PROCESSES_ALONE = 4
-NOTABLE_WAIT = 0.1
-TIMED_BY_PROFILE = ("latency", "mean", "p95", "p99")
 
 
 def measure(
@@ -40,9 +43,7 @@ def measure(
         for case in evidence
         for metric, value in metrics.summarize(case.head_runs).items()
     ]
-    notes = list(
-        dict.fromkeys(bench.notes + _preemption(evidence) + _unused_dims(lineup, evidence))
-    )
+    notes = list(dict.fromkeys(bench.notes + caveats(lineup, evidence)))
     return Report(*labels, bench.machine, lineup.findings, measurements, evidence, notes)
 
 
@@ -58,7 +59,7 @@ def _compare(lineup: Lineup, bench: Bench, deadline: float, progress: Progress) 
     for match, inquiry in zip(lineup.matches, inquiries, strict=True):
         has_time = time.monotonic() < deadline
         findings = inquiry.findings
-        lineup.findings += _explained(findings, match, bench, progress) if has_time else findings
+        lineup.findings += explain(findings, match, bench, progress) if has_time else findings
     return [inquiry.evidence for inquiry in inquiries]
 
 
@@ -69,28 +70,6 @@ def _load_scipy() -> None:
     importlib.import_module("scipy.special")
     del os.environ["OPENBLAS_NUM_THREADS"]
     os.environ.update(theirs)
-
-
-def _explained(
-    findings: list[Finding], match: Match, bench: Bench, progress: Progress
-) -> list[Finding]:
-    slower = [f for f in findings if f.is_alert and f.metric in TIMED_BY_PROFILE]
-    # Off the CPU the profiler times kernel launches, which would name the wrong operators.
-    if not slower or match.case.provider != CPU:
-        return findings
-    progress(f"Profiling {match.case.name}", 0.0)
-    try:
-        *traces, calls = bench.profile(match)
-    except BenchmarkError as error:
-        bench.notes.append(f"{match.case.name} could not be profiled: {error}")
-        return findings
-    lead = slower[0]
-    base, head = (
-        ort_profile.node_times(trace, calls, lead.metric != "latency") for trace in traces
-    )
-    increase = (lead.base or 0.0) * (lead.change or 0.0)
-    cause, ranked = operators.likely_cause(base, head, increase), operators.differences(base, head)
-    return [replace(f, operators=ranked, cause=cause) if f in slower else f for f in findings]
 
 
 def _measure_alone(
@@ -136,21 +115,3 @@ def _runs(case: Case, subject: Subject, bench: Bench, deadline: float) -> list[R
 def _require_time(deadline: float) -> None:
     if time.monotonic() > deadline:
         raise BenchmarkError(sequential.OUT_OF_TIME)
-
-
-def _preemption(evidence: list[Evidence]) -> list[str]:
-    runs = [run for case in evidence for run in case.head_runs]
-    share = sum(sum(run.waits) for run in runs) / (sum(sum(run.samples) for run in runs) or 1)
-    return [f"Other work had the CPU for {share:.0%} of the time."] if share > NOTABLE_WAIT else []
-
-
-def _unused_dims(lineup: Lineup, evidence: list[Evidence]) -> list[str]:
-    """Those from [defaults], which may be meant for other models or may be misspelled."""
-    cases = {c.name: c for c in [*(m.case for m in lineup.matches), *(c for c, _ in lineup.alone)]}
-    return [
-        f"{item.benchmark} has no axis named {axis!r}, so that part of `dims` had no effect."
-        for item in evidence
-        for run in item.head_runs[:1]
-        for axis in cases[item.benchmark].dims
-        if not any(axis in axes for axes in run.axes.values())
-    ]

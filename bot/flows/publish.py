@@ -1,7 +1,7 @@
 """Turn a report into comments. Runs none of the user's code."""
 
 from bot.github.comments import Comments
-from bot.model import Report
+from bot.model.report import Report
 from bot.render import comment
 
 

@@ -15,7 +15,7 @@ from bot.flows.comparison import Comparison
 from bot.flows.run import run
 from bot.flows.workspace import Workspace
 from bot.formats import report_file
-from bot.model import Report
+from bot.model.report import Report
 from bot.store.branch import DataBranch
 
 

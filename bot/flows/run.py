@@ -6,7 +6,7 @@ from bot.flows.measuring import measure
 from bot.flows.workspace import Workspace
 from bot.measure.bench import Bench
 from bot.measure.checkouts import Side
-from bot.model import Report
+from bot.model.report import Report
 
 
 def run(workspace: Workspace, side: Side) -> Report:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.measure.launchers import Launchers
-from bot.model import Progress
+from bot.model.progress import Progress
 
 
 @dataclass(frozen=True)

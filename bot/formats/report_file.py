@@ -5,7 +5,8 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from bot.errors import UsageError
-from bot.model import Calibration, Report
+from bot.model.calibration import Calibration
+from bot.model.report import Report
 
 
 def dump(result: Report | Calibration) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bot.errors import BenchmarkError
-from bot.model import Run
+from bot.model.evidence import Run
 
 
 def counterparts(run: Run, other: Run) -> dict[str, list[int]]:

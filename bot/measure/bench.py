@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from bot.config import Case
-from bot.errors import BenchmarkError, WorkerKilledError
+from bot.config import CPU, Case
+from bot.errors import WorkerKilledError
 from bot.measure import alignment, jobs, machine, schedule
 from bot.measure.cgroups import Cgroups
 from bot.measure.contender import Contender, blaming
@@ -17,13 +17,13 @@ from bot.measure.launchers import Launchers
 from bot.measure.lock import host_lock
 from bot.measure.model_files import Subject
 from bot.measure.workers import Worker
-from bot.model import Machine, Pair, Progress, Run
+from bot.model.evidence import Machine, Pair, Run
+from bot.model.progress import Progress
 
 if TYPE_CHECKING:
     from bot.measure.gpu import Gpu
 
 MEMORY_MARGIN = 1.25
-PROFILED_SECONDS, FEWEST_PROFILED, MOST_PROFILED = 0.1, 3, 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Match:
 
 class Bench:
     def __init__(self, launchers: Launchers, scratch: Path) -> None:
-        self._launchers, self._scratch = launchers, scratch
+        self._launchers, self.scratch = launchers, scratch
         self._cgroups = Cgroups()
         self._cpus = machine.usable_cpus(self._cgroups)
         self._gpus: dict[int, Gpu | None] = {}
@@ -84,13 +84,13 @@ class Bench:
 
     def alone(self, case: Case, subject: Subject) -> Run:
         self.next_round()
-        with self._contender(case, subject, "") as contender:
+        with self.contender(case, subject, "") as contender:
             load_time = contender.loaded["load_time"]
             plan = schedule.plan(contender.call, load_time, case.gate, schedule.ALONE)
-            return self._play(case, [contender], plan)[0]
+            return self.play(case, [contender], plan)[0]
 
     def try_loading(self, case: Case, subject: Subject) -> None:
-        with self._contender(case, subject, ""):
+        with self.contender(case, subject, ""):
             return
 
     def runtime_folder(self, case: Case, subject: Subject) -> str:
@@ -98,19 +98,9 @@ class Bench:
         with contextlib.closing(worker):
             return str(worker.ask("locate_runtime")["folder"])
 
-    def profile(self, match: Match) -> tuple[bytes, bytes, int]:
-        """Both sides' traces, and how many calls at the end of each came after the warm-up."""
-        if match.case.name in self._too_large:
-            raise BenchmarkError("both sides do not fit in memory at once")
-        with (
-            self._contender(match.case, match.base, "base", profile=True) as base,
-            self._contender(match.case, match.head, "head", profile=True) as head,
-        ):
-            calls = round(PROFILED_SECONDS / max(base.call, head.call))
-            calls = min(max(calls, FEWEST_PROFILED), MOST_PROFILED)
-            self._play(match.case, [base, head], schedule.Schedule(calls, dropped=0, kept=1))
-            traces = [Path(side.ask("end_profile")["path"]).read_bytes() for side in (base, head)]
-        return traces[0], traces[1], calls
+    def fits_both(self, match: Match) -> bool:
+        """Whether the sides have been in memory together."""
+        return match.case.name not in self._too_large
 
     def _both(self, match: Match, order: Sequence[str]) -> dict[str, Run]:
         name = match.case.name
@@ -125,16 +115,16 @@ class Bench:
 
     def _together(self, match: Match, order: Sequence[str]) -> dict[str, Run] | None:
         case = match.case
-        with self._contender(case, getattr(match, order[0]), order[0]) as first:
+        with self.contender(case, getattr(match, order[0]), order[0]) as first:
             if case.name not in self._schedules and not self._has_room(match, first):
                 return None
-            with self._contender(case, getattr(match, order[1]), order[1]) as second:
+            with self.contender(case, getattr(match, order[1]), order[1]) as second:
                 both = [first, second]
-                return dict(zip(order, self._play(case, both, self._plan(case, both)), strict=True))
+                return dict(zip(order, self.play(case, both, self._plan(case, both)), strict=True))
 
     def _apart(self, match: Match, side: str) -> Run:
-        with self._contender(match.case, getattr(match, side), side) as contender:
-            return self._play(match.case, [contender], self._plan(match.case, [contender]))[0]
+        with self.contender(match.case, getattr(match, side), side) as contender:
+            return self.play(match.case, [contender], self._plan(match.case, [contender]))[0]
 
     def _plan(self, case: Case, contenders: list[Contender]) -> schedule.Schedule:
         """Made once a case, so that all its pairs are alike."""
@@ -143,10 +133,14 @@ class Bench:
         plan = schedule.plan(call, load_time, case.gate, schedule.PAIRED)
         return self._schedules.setdefault(case.name, plan)
 
-    def _play(self, case: Case, contenders: list[Contender], plan: schedule.Schedule) -> list[Run]:
+    def play(self, case: Case, contenders: list[Contender], plan: schedule.Schedule) -> list[Run]:
         for _ in range(plan.turns):
-            for contender in random.sample(contenders, len(contenders)):
-                contender.take_turn(plan)
+            order = random.sample(contenders, len(contenders))
+            if plan.slice and len(order) > 1 and case.provider == CPU:
+                _call_in_slices(order, plan.slice)
+            else:
+                for contender in order:
+                    contender.take_turn(plan)
         if gpu := self._gpu(case):
             self.notes += gpu.disturbances(own_processes=len(contenders))
         return [contender.result() for contender in contenders]
@@ -160,13 +154,12 @@ class Bench:
         return machine.free_memory(self._cgroups) >= (loaded.peak_memory() + growth) * MEMORY_MARGIN
 
     @contextlib.contextmanager
-    def _contender(
-        self, case: Case, subject: Subject, side: str, profile: bool = False
+    def contender(
+        self, case: Case, subject: Subject, side: str, **wishes: Any
     ) -> Iterator[Contender]:
-        job = jobs.describe(case, subject, side != "base", self._cpus, self._scratch)
-        job["hints"] = self._hints.get((case.name, side), {})
-        if profile:
-            job["profile"] = str(self._scratch / f"profile-{side}")
+        """A fresh worker, loaded and warmed up. `wishes` are added to its job."""
+        job = jobs.describe(case, subject, side != "base", self._cpus, self.scratch)
+        job |= {"hints": self._hints.get((case.name, side), {}), **wishes}
         if job["threads"] < case.threads:
             self.notes.append(
                 f"{case.name} ran on {job['threads']} threads: no more CPUs are allowed."
@@ -184,3 +177,11 @@ class Bench:
         if (device := jobs.device(case)) not in self._gpus:
             self._gpus[device] = gpu.find(device)
         return self._gpus[device]
+
+
+def _call_in_slices(contenders: list[Contender], seconds: float) -> None:
+    """One call each, begun together. Only on the CPU: a device works on for a stopped process."""
+    for contender in contenders:
+        contender.begin_call()
+    while contenders:
+        contenders = [each for each in contenders if not each.continue_call(seconds)]

@@ -9,7 +9,7 @@ from bot.errors import BenchmarkError
 from bot.measure import schedule
 from bot.measure.model_files import Subject
 from bot.measure.workers import Worker
-from bot.model import Run
+from bot.model.evidence import Run
 
 if TYPE_CHECKING:
     from bot.measure.gpu import Gpu
@@ -39,18 +39,28 @@ class Contender:
         self.gpu_memory = max(after[0] - before[0], 0) if before and after else None
 
     def ask(self, do: str, **arguments: Any) -> dict[str, Any]:
-        with blaming(self._side):
-            try:
-                return self._worker.ask(do, **arguments)
-            except BenchmarkError as error:  # a scratch folder's name would mean nothing
-                raise type(error)(
-                    str(error).replace(f"{self._subject.model.parent}/", "")
-                ) from None
+        with self._explaining():
+            return self._worker.ask(do, **arguments)
 
     def take_turn(self, plan: schedule.Schedule) -> None:
         reply = self.ask("time", calls=plan.dropped + plan.kept)
         self._waits += reply["waits"][plan.dropped :]
         self._samples += reply["seconds"][plan.dropped :]
+
+    def begin_call(self) -> None:
+        with self._explaining():
+            self._worker.request("time", calls=1)
+
+    def continue_call(self, seconds: float) -> bool:
+        """Whether the call has ended. Its time is only that of the slices which it had."""
+        with self._explaining():
+            reply = self._worker.resume(seconds)
+        if reply:
+            first, last = reply["ended"] - reply["seconds"][0], reply["ended"]
+            spells = (min(end, last) - max(start, first) for start, end in self._worker.spells)
+            self._samples.append(sum(spell for spell in spells if spell > 0))
+            self._waits += reply["waits"]
+        return reply is not None
 
     def peak_memory(self) -> int:
         return int(self.ask("memory")["peak"])
@@ -64,3 +74,13 @@ class Contender:
             gpu_memory=self.gpu_memory,
             **self.loaded,
         )
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        with blaming(self._side):
+            try:
+                yield
+            except BenchmarkError as error:  # a scratch folder's name would mean nothing
+                raise type(error)(
+                    str(error).replace(f"{self._subject.model.parent}/", "")
+                ) from None

@@ -27,7 +27,6 @@ def describe(
         # The base may be older than an axis or an input that the config names.
         "required_axes": list(case.own.dims) if is_head else [],
         "required_inputs": [*case.own.shapes, *case.own.ranges] if is_head else [],
-        "profile": None,
     }
 
 

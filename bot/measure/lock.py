@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from bot.errors import LaggardError
-from bot.model import Progress
+from bot.model.progress import Progress
 
 # Not TMPDIR, which differs between jobs. A folder, because any user can lock one that they can
 # read, while Linux refuses to open another user's file in /tmp for writing.

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from bot.measure.cgroups import Cgroups, read_words
-from bot.model import Machine
+from bot.model.evidence import Machine
 
 CPU_FOLDER = Path("/sys/devices/system/cpu")
 NOTABLE_STEAL = 0.02

@@ -1,9 +1,10 @@
 """How many turns a pair takes, and how long each is."""
 
 import math
+import sys
 from dataclasses import dataclass
 
-from bot.model import METRICS, Gate
+from bot.model.metrics import METRICS, Gate
 
 WARM_UP = 0.005
 TURN = 0.004
@@ -12,6 +13,8 @@ ALONE = 0.3
 # After the other side's turn the caches are cold. A longer call refills them as it goes anyway.
 COLD = 0.0005
 LONGEST_COLD_CALL = 0.025
+# A shared machine's speed changes within a long call, so there the sides alternate within it.
+SLICE, SHORTEST_SLICED_CALL = 0.025, 0.1
 # Six single calls in each of four pairs meet a call in five that is slow, 199 times in 200.
 FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 6
 MOST_CALLS_A_TURN, MOST_TURNS = 64, 40
@@ -23,6 +26,8 @@ class Schedule:
     dropped: int
     """Calls at the start of each turn that are not kept."""
     kept: int
+    slice: float | None = None
+    """Where a call is long, the seconds after which the other side continues its own."""
 
 
 def plan(call: float, load_time: float, gate: Gate, seconds: float) -> Schedule:
@@ -34,7 +39,10 @@ def plan(call: float, load_time: float, gate: Gate, seconds: float) -> Schedule:
     wanted = min(round(max(seconds, load_time) / (call * kept)), MOST_TURNS)
     needed = max((METRICS[metric].min_calls for metric in gate.metrics), default=1)
     fewest = FEWEST_TURNS if is_short else FEWEST_LONG_TURNS
-    return Schedule(max(wanted, fewest, math.ceil(needed / kept)), dropped, kept)
+    # Elsewhere the processes may not share a clock.
+    is_sliced = call > SHORTEST_SLICED_CALL and sys.platform == "linux"
+    turns = max(wanted, fewest, math.ceil(needed / kept))
+    return Schedule(turns, dropped, kept, SLICE if is_sliced else None)
 
 
 def warm_up_calls(first_run: float) -> int:

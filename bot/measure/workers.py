@@ -5,6 +5,8 @@ import json
 import os
 import re
 import signal
+import time
+from collections.abc import Iterator
 from typing import Any
 
 from bot.errors import BenchmarkError, WorkerKilledError
@@ -26,6 +28,8 @@ class Worker:
         self._launcher, self._timeout = launcher, timeout
         self._channel = Channel(timeout)
         self._status: int | None = None
+        self.spells: list[tuple[float, float]] = []
+        """From when to when it has worked on the last request."""
         try:
             self.pid = launcher.fork(self._channel.far_end)
         except BenchmarkError:
@@ -33,19 +37,31 @@ class Worker:
             raise
 
     def ask(self, do: str, **arguments: Any) -> dict[str, Any]:
-        try:
+        self.request(do, **arguments)
+        while (reply := self.resume(self._timeout)) is None:
+            pass
+        return reply
+
+    def request(self, do: str, **arguments: Any) -> None:
+        """Nothing happens until `resume`."""
+        self.spells = []
+        with self._reporting_death():
             self._channel.socket.sendall(json.dumps({"do": do, **arguments}).encode() + b"\n")
+
+    def resume(self, seconds: float) -> dict[str, Any] | None:
+        """Let it work for at most that long. Returns its reply, if that came."""
+        with self._reporting_death():
+            start = time.perf_counter()
             os.kill(self.pid, signal.SIGCONT)
-            reply = self._channel.receive()
+            reply = self._channel.receive() if self._channel.wait(seconds) else None
             os.kill(self.pid, signal.SIGSTOP)
-        except TimeoutError:
+            self.spells.append((start, time.perf_counter()))
+        if reply is None and sum(end - start for start, end in self.spells) >= self._timeout:
             raise BenchmarkError(
                 f"The model timed out: no answer in {self._timeout:g} s. "
                 "If it needs longer, raise `timeout`."
-            ) from None
-        except OSError:
-            raise self._death() from None
-        if message := reply.get("error"):
+            )
+        if reply and (message := reply.get("error")):
             kind = WorkerKilledError if OUT_OF_MEMORY.search(message) else BenchmarkError
             raise kind(message[:MAX_ERROR_LENGTH])
         return reply
@@ -56,6 +72,13 @@ class Worker:
                 os.kill(self.pid, signal.SIGKILL)
             self._channel.close()
             self._status = self._launcher.reap(self.pid)
+
+    @contextlib.contextmanager
+    def _reporting_death(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError:
+            raise self._death() from None
 
     def _death(self) -> BenchmarkError:
         self.close()

@@ -3,7 +3,8 @@
 import hashlib
 import re
 
-from bot.model import Report, Verdict, worst_of_each_case
+from bot.model.findings import Verdict, worst_of_each_case
+from bot.model.report import Report
 from bot.render import markdown, words
 
 MOST_TRACKED = 500

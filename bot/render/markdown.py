@@ -4,7 +4,9 @@ import shlex
 from collections.abc import Sequence
 
 from bot import units
-from bot.model import METRICS, Finding, LimitState, Report, Verdict, worst_first, worst_of_each_case
+from bot.model.findings import Finding, LimitState, Verdict, worst_first, worst_of_each_case
+from bot.model.metrics import METRICS
+from bot.model.report import Report
 from bot.render import words
 from bot.render.escaping import cell, text
 

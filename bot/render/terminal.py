@@ -9,7 +9,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from bot import units
-from bot.model import METRICS, Calibration, Finding, Report, Verdict, worst_first
+from bot.model.calibration import Calibration
+from bot.model.findings import Finding, Verdict, worst_first
+from bot.model.metrics import METRICS
+from bot.model.report import Report
 from bot.render import words
 
 COLOURS = {

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 
 from bot import units
-from bot.model import METRICS, Finding, LimitState, Report, Verdict, worst_of_each_case
+from bot.model.findings import Finding, LimitState, Verdict, worst_of_each_case
+from bot.model.metrics import METRICS
+from bot.model.report import Report
 
 LONGEST_NAME = 200
 

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from bot import git
 from bot.errors import GitError, LaggardError
-from bot.model import Record
+from bot.model.history import Record
 
 BRANCH = "laggard-data"
 FETCHED = "refs/laggard/data"

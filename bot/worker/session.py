@@ -13,7 +13,7 @@ from typing import Any
 
 import onnxruntime as ort
 
-from . import inputs, shapes
+from . import inputs, inspection, shapes
 from .run_queue import RunQueue
 
 CUDA = "CUDAExecutionProvider"
@@ -31,6 +31,7 @@ LEAST_WAIT = 0.02  # of a call
 class Session:
     session: Any
     call: Callable[[], object]
+    feed: dict[str, inputs.Tensor]
     queue: RunQueue
 
     def locate_runtime(self) -> dict[str, Any]:
@@ -44,7 +45,7 @@ class Session:
         self.session = _open(job, providers)
         load_time = time.perf_counter() - start
         self.queue = RunQueue()
-        feed = _feed(self.session, job)
+        feed = self.feed = _feed(self.session, job)
         fed = {name: list(tensor.shape) for name, tensor in feed.items()}
         try:
             self.call = _bind(self.session, feed, job)
@@ -81,14 +82,14 @@ class Session:
             wait = self.queue.longest_wait()
             seconds.append(elapsed / 1e9)
             waits.append(wait / 1e9 if wait > elapsed * LEAST_WAIT else 0)
-        return {"seconds": seconds, "waits": waits}
+        return {"seconds": seconds, "waits": waits, "ended": (start + elapsed) / 1e9}
 
     def memory(self) -> dict[str, Any]:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return {"peak": peak if sys.platform == "darwin" else peak * 1024}
 
-    def end_profile(self) -> dict[str, Any]:
-        return {"path": self.session.end_profiling()}
+    def inspect(self, **request: Any) -> dict[str, Any]:
+        return inspection.inspect(self.session, self.feed, **request)
 
 
 def _providers(provider: str, options: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
@@ -116,9 +117,7 @@ def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> A
         # A CPU for each thread, or two wake on one and stall for a tick. Numbered from 1.
         pool = ";".join(str(cpu + 1) for cpu in job["cpus"][1:])
         options.add_session_config_entry("session.intra_op_thread_affinities", pool)
-    if job["profile"]:
-        options.enable_profiling = True
-        options.profile_file_prefix = job["profile"]
+    inspection.configure(options, job)
     try:
         session = ort.InferenceSession(job["model"], options, providers, enable_fallback=False)
     except Exception as error:

@@ -1,0 +1,51 @@
+"""The commands that keep and read the history."""
+
+from pathlib import Path
+
+import click
+
+from bot.cli import shared
+from bot.errors import LaggardError
+
+
+@click.command()
+@click.argument("commit", default="HEAD")
+@shared.options
+def record(commit: str, config: Path | None, only: tuple[str, ...], json: Path | None) -> None:
+    """Measure a commit, check recent ones, and push to the branch laggard-data.
+
+    \b
+      laggard record main
+    """
+    with shared.workshop() as workshop:
+        from bot.flows.record import data_branch, measure_commit, store
+        from bot.flows.workspace import Workspace
+
+        workspace = Workspace(workshop, Path.cwd(), config, only)
+        report = measure_commit(workspace, commit)
+        try:
+            store(report, data_branch(workspace))
+        except LaggardError:
+            shared.show(report, json)
+            raise
+    click.echo(f"Stored {report.head[:7]} on laggard-data.")
+    shared.finish(report, json)
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def publish(file: Path) -> None:
+    """Store the report of a `record` whose push failed.
+
+    \b
+      laggard publish report.json
+    """
+    with shared.workshop() as workshop:
+        from bot import git
+        from bot.flows.record import store
+        from bot.formats import report_file
+        from bot.store.branch import DataBranch
+
+        report = report_file.load(file)
+        store(report, DataBranch(git.discover(Path.cwd()), workshop.scratch / "data"))
+    click.echo(f"Stored {report.head[:7]} on laggard-data.")

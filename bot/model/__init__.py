@@ -1,0 +1,1 @@
+"""The data that moves through Laggard: samples, runs, findings, reports and records."""

@@ -1,0 +1,66 @@
+"""The verdict on each metric of each case."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from bot.model.explanation import Cause, Operator
+
+
+class Verdict(StrEnum):
+    """Worst first."""
+
+    SLOWER = "slower"
+    FAILED = "failed"
+    INCONCLUSIVE = "inconclusive"
+    REMOVED = "removed"
+    ADDED = "added"
+    FASTER = "faster"
+    UNCHANGED = "unchanged"
+
+
+class LimitState(StrEnum):
+    MET = "met"
+    BROKEN = "broken"
+    ALREADY_BROKEN = "already broken"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Finding:
+    benchmark: str
+    metric: str
+    verdict: Verdict
+    change: float | None = None
+    """A fraction, positive for worse."""
+    interval: tuple[float, float] | None = None
+    confirmed: bool = False
+    gated: bool = True
+    base: float | None = None
+    head: float | None = None
+    threshold: float | None = None
+    limit: float | None = None
+    limit_state: LimitState | None = None
+    note: str = ""
+    operators: list[Operator] = field(default_factory=list)
+    cause: Cause | None = None
+    accepted: bool = False
+    """A slowdown that the label `perf-accepted` covers."""
+
+    @property
+    def is_alert(self) -> bool:
+        return self.gated and self.confirmed and self.verdict is Verdict.SLOWER
+
+
+def worst_first(findings: list[Finding]) -> list[Finding]:
+    """Within a verdict the median leads, being the metric that people know."""
+    rank = {verdict: index for index, verdict in enumerate(Verdict)}
+    return sorted(
+        findings, key=lambda f: (rank[f.verdict], f.metric != "latency", -(f.change or 0.0))
+    )
+
+
+def worst_of_each_case(findings: list[Finding]) -> list[Finding]:
+    worst: dict[str, Finding] = {}
+    for finding in worst_first([finding for finding in findings if finding.gated]):
+        worst.setdefault(finding.benchmark, finding)
+    return list(worst.values())

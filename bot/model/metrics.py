@@ -1,0 +1,44 @@
+"""What is measured, and what may fail a case."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Metric:
+    unit: str
+    title: str
+    higher_is_better: bool = False
+    min_calls: int = 1
+    """Calls that one process must time before this metric is reported."""
+
+
+METRICS = {
+    "latency": Metric("s", "median latency"),
+    "mean": Metric("s", "mean latency"),
+    "stddev": Metric("s", "standard deviation", min_calls=2),
+    "min": Metric("s", "fastest call"),
+    "max": Metric("s", "slowest call"),
+    "p95": Metric("s", "p95 latency", min_calls=20),
+    "p99": Metric("s", "p99 latency", min_calls=100),
+    "samples_per_second": Metric("1/s", "samples a second", higher_is_better=True),
+    "tokens_per_second": Metric("1/s", "tokens a second", higher_is_better=True),
+    "load_time": Metric("s", "load time"),
+    "first_run": Metric("s", "first run"),
+    "peak_memory": Metric("B", "peak memory"),
+    "gpu_memory": Metric("B", "GPU memory"),
+    "model_size": Metric("B", "model size"),
+}
+
+
+@dataclass(frozen=True)
+class Gate:
+    """What may fail a case: thresholds as fractions, and limits in each metric's unit."""
+
+    threshold: float
+    thresholds: dict[str, float]
+    limits: dict[str, float] = field(default_factory=dict)
+    budget: float | None = None
+
+    @property
+    def metrics(self) -> list[str]:
+        return [name for name in METRICS if name in self.thresholds or name in self.limits]

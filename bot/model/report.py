@@ -1,0 +1,38 @@
+"""The result of a command."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bot.model.evidence import Evidence, Machine, Measurement
+from bot.model.findings import Finding, Verdict
+from bot.model.history import Record
+
+
+@dataclass(frozen=True)
+class Report:
+    """The result of a run or a comparison. `base` and `head` are commits or labels."""
+
+    config: str
+    base: str | None
+    head: str
+    machine: Machine
+    findings: list[Finding]
+    measurements: list[Measurement]
+    evidence: list[Evidence]
+    notes: list[str]
+    record: Record | None = None
+    """What is to be stored, when a commit was recorded."""
+    culprits: list["Report"] = field(default_factory=list)
+    """For each recent commit that slowed the branch, its own confirmed comparison."""
+    format: Literal[1] = 1
+
+    @property
+    def alerts(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_alert]
+
+    def with_verdict(self, verdict: Verdict) -> list[Finding]:
+        return [f for f in self.findings if f.gated and f.verdict is verdict]
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.with_verdict(Verdict.FAILED) else 1 if self.alerts else 0
