@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from bot.model.evidence import Machine
 from bot.model.explanation import Cause, Operator
 from bot.model.findings import Finding, Verdict
 from bot.model.report import Report
-from bot.render import comment
+from bot.render import comment, markdown
 
 PIECES = [
     *"`|\\*_[]()<>!#\n\r ",
@@ -56,6 +57,19 @@ def test_the_first_lines_tell_a_reviewer_what_to_do():
         "",
         "**Likely cause:** 16 new `Transpose` nodes add 380 µs, about 80% of the increase.",
     ]
+
+
+def test_an_accepted_slowdown_is_shown_and_asks_for_nothing():
+    accepted = replace(slower(), accepted=True)
+    body = markdown.render(report(accepted), markdown.COMMENT_BYTES, extra=["A trend"])
+    assert report(accepted).exit_code == 0
+    assert body.startswith("### 🔵 `m` is 12% slower, accepted\n")
+    assert "| slower, accepted |" in body
+    assert "of the increase.\n\nA trend\n" in body
+    assert "Next" not in body
+    both = markdown.render(report(accepted, slower("n")), markdown.COMMENT_BYTES)
+    assert both.startswith("### 🔴 `n`")
+    assert "--only n`, or accept it with the label `perf-accepted`." in both
 
 
 @pytest.mark.parametrize("verdict", [Verdict.INCONCLUSIVE, Verdict.FAILED, Verdict.REMOVED])

@@ -47,16 +47,24 @@ class Finding:
     """A slowdown that the label `perf-accepted` covers."""
 
     @property
-    def is_alert(self) -> bool:
+    def is_slowdown(self) -> bool:
         return self.gated and self.confirmed and self.verdict is Verdict.SLOWER
+
+    @property
+    def is_alert(self) -> bool:
+        return self.is_slowdown and not self.accepted
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
     """Within a verdict the median leads, being the metric that people know."""
     rank = {verdict: index for index, verdict in enumerate(Verdict)}
-    return sorted(
-        findings, key=lambda f: (rank[f.verdict], f.metric != "latency", -(f.change or 0.0))
-    )
+
+    def severity(finding: Finding) -> tuple[float, bool, float]:
+        # What is accepted needs less attention than what is still in doubt.
+        place = rank[Verdict.INCONCLUSIVE] + 0.5 if finding.accepted else rank[finding.verdict]
+        return place, finding.metric != "latency", -(finding.change or 0.0)
+
+    return sorted(findings, key=severity)
 
 
 def worst_of_each_case(findings: list[Finding]) -> list[Finding]:

@@ -23,13 +23,20 @@ METHOD = (
 
 def title(report: Report) -> str:
     worst = next(iter(worst_of_each_case(report.findings)), None)
-    return f"{LIGHTS.get(worst.verdict, '🟢') if worst else '🟢'} {words.headline(report)}"
+    light = worst and ("🔵" if worst.accepted else LIGHTS.get(worst.verdict))
+    return f"{light or '🟢'} {words.headline(report)}"
 
 
-def render(report: Report, size: int, heading: str = "", pushed: str | None = None) -> str:
-    """At most `size` bytes: the worst rows stay, and the rest are counted."""
+def render(
+    report: Report,
+    size: int,
+    heading: str = "",
+    pushed: str | None = None,
+    extra: Sequence[str] = (),
+) -> str:
+    """At most `size` bytes: the worst rows stay. `extra` is Markdown that follows the causes."""
     rows = MOST_ROWS
-    while len((body := _body(report, rows, heading, pushed)).encode()) > size and rows:
+    while len((body := _body(report, rows, heading, pushed, extra)).encode()) > size and rows:
         rows //= 2
     return body
 
@@ -39,7 +46,7 @@ def error(message: str) -> str:
     return f"### ❌ Laggard could not finish\n\n{lines}\n"
 
 
-def _body(report: Report, rows: int, heading: str, pushed: str | None) -> str:
+def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Sequence[str]) -> str:
     leading = [f for f in worst_first(words.notable(report)) if _needs_attention(f)]
     everything = worst_first([finding for finding in report.findings if finding.gated])
     everything += [finding for finding in report.findings if not finding.gated]
@@ -49,6 +56,7 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None) -> str:
         f"### {text(heading or title(report))}\n{text(words.tally(report, pushed))}",
         _table(leading, rows),
         *(_cause(finding, several=len(explained) > 1) for finding in explained),
+        *extra,
         _next_step(report),
         "\n".join(f"- {text(f'{words.row_name(f)}: {f.note}')}" for f in leading[:rows] if f.note),
         _folded("Operators", "\n\n".join(map(_operators, explained))),
@@ -102,7 +110,8 @@ def _next_step(report: Report) -> str:
     command = ["laggard", "compare", report.base, report.head]
     command += ["--only", worst_first(report.alerts)[0].benchmark]
     command += [] if report.config == "laggard.toml" else ["--config", report.config]
-    return f"**Next:** reproduce with {text('`' + shlex.join(command).replace('`', '?') + '`')}."
+    quoted = text("`" + shlex.join(command).replace("`", "?") + "`")
+    return f"**Next:** reproduce with {quoted}, or accept it with the label `perf-accepted`."
 
 
 def _operators(finding: Finding) -> str:

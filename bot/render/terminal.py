@@ -33,8 +33,6 @@ def report(result: Report) -> RenderableType:
         parts.append(measured)
     for finding in words.explained(result):
         parts.append(_line(f"Likely cause for {finding.benchmark}: {words.cause(finding)}"))
-    for culprit in result.culprits:
-        parts.append(_line(f"Commit {words.label(culprit.head)}: {words.headline(culprit)}"))
     return Group(*parts, *_notes(words.notable(result), result.notes))
 
 
@@ -64,7 +62,8 @@ def _findings(findings: list[Finding]) -> Table:
     table = _table("Benchmark", "Base", "Head", "Change (95% interval)")
     table.add_column("Verdict")
     for finding in findings:
-        verdict = Text(words.verdict(finding), COLOURS.get(finding.verdict, ""))
+        colour = "blue" if finding.accepted else COLOURS.get(finding.verdict, "")
+        verdict = Text(words.verdict(finding), colour)
         change = " ".join(words.change(finding)).strip()
         table.add_row(_line(words.row_name(finding)), *words.values(finding), change, verdict)
     return table

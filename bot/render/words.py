@@ -39,8 +39,8 @@ def headline(report: Report) -> str:
         return "No limit is broken" if report.base else "Measured, with no base to compare"
     worst = cases[0]
     subject = name(worst.benchmark)
-    if worst.is_alert:
-        return f"{_alert(worst)}, confirmed by a rerun"
+    if worst.is_slowdown:
+        return f"{_alert(worst)}, {'accepted' if worst.accepted else 'confirmed by a rerun'}"
     if worst.verdict is Verdict.FAILED:
         return f"{subject} could not be measured"
     if worst.verdict is Verdict.INCONCLUSIVE:
@@ -112,6 +112,7 @@ def verdict(finding: Finding) -> str:
         parts.append(f"limit {limit} {finding.limit_state}")
     elif finding.is_alert and finding.threshold:
         parts.append(f"threshold {finding.threshold * 100:g}%")
+    parts += ["accepted"] if finding.accepted else []
     return ", ".join(parts if finding.gated else [*parts, "not gated"])
 
 
@@ -129,7 +130,7 @@ def cause(finding: Finding) -> str:
 
 
 def explained(report: Report) -> list[Finding]:
-    return [finding for finding in worst_of_each_case(report.alerts) if finding.operators]
+    return worst_of_each_case([f for f in report.findings if f.is_slowdown and f.operators])
 
 
 def environment(report: Report) -> str:
