@@ -1,27 +1,48 @@
 """A benchmark's sweeps, expanded to the cases that get a verdict each."""
 
+import hashlib
 import itertools
+import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
-from bot.config.schema import CUDA, SUFFIX, TENSORRT, Benchmark, Config, suggest
+from bot.config.schema import CPU, CUDA, SUFFIX, TENSORRT, Benchmark, Config, suggest
 from bot.errors import UsageError
 from bot.model.metrics import Gate
 
 MAX_CASES = 10_000
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
+DEFINING_KEYS = (
+    *("function", "command", "format", "better", "inputs"),
+    *("device", "io_binding", "optimization", "shapes", "ranges"),
+)
 
 
 @dataclass(frozen=True)
 class Case:
+    """Some cases have parts, known only once a side is built: results, or stored cases."""
+
     name: str
     benchmark: Benchmark
     provider: str
+    """Empty for a function or a command."""
     threads: int
+    """0 leaves a function or a command all the CPUs."""
     dims: dict[str, int]
     own: Benchmark
     """Without the defaults, which may name axes and inputs that only other models have."""
+    rows: int | None = None
+    runtime: str = ""
+    picked: tuple[str, ...] = ()
+    """The names of the only parts to measure."""
+    part: str = ""
+    stored: Path | None = None
+    """The inputs to replay."""
+    reported: tuple[str, ...] = ()
+    """For a harness's result, the metrics that it has. The main one is first."""
 
     @property
     def names(self) -> list[str]:
@@ -30,24 +51,85 @@ class Case:
         return [self.name, *(former + sweep for former in self.own.former_names)]
 
     @property
+    def is_model(self) -> bool:
+        return self.benchmark.kind == "model"
+
+    @property
     def on_nvidia(self) -> bool:
         return self.provider in (CUDA, TENSORRT)
 
     @property
+    def whole_name(self) -> str:
+        """For a part, the name of the case that it belongs to."""
+        return self.name.removesuffix(f"[{self.part}]") if self.part else self.name
+
+    @property
+    def is_larger_size(self) -> bool:
+        """Whether its sweep has a smaller one."""
+        sweeps = [(self.rows, self.benchmark.rows)]
+        sweeps += [(size, self.benchmark.dims[axis]) for axis, size in self.dims.items()]
+        return any(size and size > min(sizes) for size, sizes in sweeps)
+
+    @property
+    def definition(self) -> str:
+        """A hash of what is measured. Defaults are left out, so that new keys do not move it."""
+        settings, fields = self.benchmark, Benchmark.model_fields
+        values = {key: (getattr(settings, key), fields[key].default) for key in DEFINING_KEYS} | {
+            "provider": (self.provider, CPU),
+            "provider_options": (settings.provider_options.get(self.provider, {}), {}),
+            "threads": (self.threads, 1),
+            "dims": (self.dims, {}),
+            "rows": (self.rows, None),
+        }
+        chosen = {key: value for key, (value, default) in values.items() if value != default}
+        text = json.dumps(chosen, sort_keys=True, default=str)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+    @property
     def gate(self) -> Gate:
-        settings = self.benchmark
-        chosen = dict.fromkeys(GATED_BY_DEFAULT, settings.threshold) | settings.thresholds
-        absent = () if self.on_nvidia else ("gpu_memory",)
+        settings, gated = self.benchmark, list(GATED_BY_DEFAULT)
+        if self.reported:  # a harness's mean still holds the time that other work took
+            gated = [self.reported[0], *{"peak_memory"}.intersection(self.reported)]
+        chosen = dict.fromkeys(gated, settings.threshold) | settings.thresholds
         return Gate(
             settings.threshold,
-            {name: value for name, value in chosen.items() if value and name not in absent},
-            {name: value for name, value in settings.limits.items() if name not in absent},
+            {name: value for name, value in chosen.items() if value and self._has(name)},
+            {name: value for name, value in settings.limits.items() if self._has(name)},
             settings.budget,
         )
 
+    def covers(self, name: str) -> bool:
+        """Whether a finding of that name is this case's, or that of one of its parts."""
+        is_part = name.startswith(f"{self.name}[") and name.endswith("]")
+        return name == self.name or (is_part and self.benchmark.may_have_parts and not self.part)
+
+    def only(self, *names: str) -> "Case":
+        """Narrowed to some of the names that it covers."""
+        return replace(self, picked=() if self.name in names else names)
+
+    def wants(self, part: str) -> bool:
+        return not self.picked or f"{self.name}[{part}]" in self.picked
+
+    def with_part(self, part: str, **changes: Any) -> "Case":
+        name = f"{self.name}[{part}]" if part else self.name
+        return replace(self, name=name, part=part, **changes)
+
+    def _has(self, metric: str) -> bool:
+        """[defaults] may gate metrics that only other cases have."""
+        if self.reported:
+            return metric in self.reported
+        if metric == "gpu_memory":
+            return self.on_nvidia
+        is_own = metric in self.own.thresholds or metric in self.own.limits
+        return is_own or metric not in _ABSENT[self.benchmark.kind]
+
+
+_OF_MODELS = ("model_size", "samples_per_second", "tokens_per_second")
+_ABSENT = {"model": (), "function": _OF_MODELS, "command": (*_OF_MODELS, "load_time", "first_run")}
+
 
 def expand(config: Config, only: Sequence[str] = ()) -> list[Case]:
-    """`only` names benchmarks or single cases."""
+    """`only` names benchmarks, single cases or their parts."""
     settled = config.settled()
     count = sum(math.prod(map(len, _axes(benchmark))) for benchmark in settled.values())
     if count > MAX_CASES:
@@ -55,25 +137,47 @@ def expand(config: Config, only: Sequence[str] = ()) -> list[Case]:
             f"The sweeps make {count:,} cases, past the limit of {MAX_CASES:,}. Shorten the lists."
         )
     cases = [case for own in config.benchmark for case in _sweep(settled[own.name], own)]
-    names = {case.name for case in cases}
-    if len(names) < len(cases):
-        raise UsageError("A benchmark has the name of a case in another's sweep. Rename it.")
+    _require_distinct(cases)
     for name in only:
-        if name not in names and name not in settled:
+        if name not in settled and not any(case.covers(name) for case in cases):
             raise UsageError(f"No benchmark is named {name!r}; {suggest(name, settled)}")
-    return [case for case in cases if not only or case.name in only or case.own.name in only]
+    return [
+        case if not only or case.own.name in only else case.only(*filter(case.covers, only))
+        for case in cases
+        if not only or case.own.name in only or any(map(case.covers, only))
+    ]
 
 
-def _axes(benchmark: Benchmark) -> list[Sequence[str | int]]:
-    return [benchmark.providers, benchmark.threads, *benchmark.dims.values()]
+def _require_distinct(cases: list[Case]) -> None:
+    named = {case.name: case for case in cases}
+    is_part = (
+        whole.covers(name)
+        for name in named
+        for index, char in enumerate(name)
+        if char == "[" and (whole := named.get(name[:index]))
+    )
+    if len(named) < len(cases) or any(is_part):
+        raise UsageError("A benchmark has the name of a case in another's sweep. Rename it.")
+
+
+def _axes(benchmark: Benchmark) -> list[Sequence[Any]]:
+    is_model = benchmark.kind == "model"
+    return [
+        list(benchmark.runtimes) or [""],
+        benchmark.providers if is_model else [""],
+        benchmark.threads if is_model or "threads" in benchmark.model_fields_set else [0],
+        benchmark.rows or [None],
+        *benchmark.dims.values(),
+    ]
 
 
 def _sweep(benchmark: Benchmark, own: Benchmark) -> Iterator[Case]:
-    for provider, threads in itertools.product(benchmark.providers, benchmark.threads):
-        for sizes in itertools.product(*benchmark.dims.values()):
-            dims = dict(zip(benchmark.dims, sizes, strict=True))
-            labels = [provider.removesuffix(SUFFIX).lower(), f"threads={threads}"]
-            labels += [f"{axis}={size}" for axis, size in dims.items()]
-            swept = ",".join(itertools.compress(labels, (len(a) > 1 for a in _axes(benchmark))))
-            name = f"{benchmark.name}[{swept}]" if swept else benchmark.name
-            yield Case(name, benchmark, provider, threads, dims, own)
+    axes = _axes(benchmark)
+    is_named = [bool(benchmark.runtimes), *(len(axis) > 1 for axis in axes[1:])]
+    for runtime, provider, threads, rows, *sizes in itertools.product(*axes):
+        dims = dict(zip(benchmark.dims, sizes, strict=True))
+        labels = [runtime, provider.removesuffix(SUFFIX).lower(), f"threads={threads}"]
+        labels += [f"{axis}={size}" for axis, size in [("rows", rows), *dims.items()]]
+        swept = ",".join(itertools.compress(labels, is_named))
+        name = f"{benchmark.name}[{swept}]" if swept else benchmark.name
+        yield Case(name, benchmark, provider, threads, dims, own, rows, runtime)

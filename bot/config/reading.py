@@ -76,12 +76,28 @@ def _structural_mistakes(data: dict[str, Any]) -> Iterator[str]:
         return
     tables = {index: entry for index, entry in enumerate(entries) if isinstance(entry, dict)}
     for index, entry in tables.items():
-        if "model" not in entry and not (isinstance(defaults, dict) and "model" in defaults):
-            yield f"{_label(data, index)}.model: is required; give the path of an ONNX file"
+        for mistake in _unfit_keys(entry, defaults if isinstance(defaults, dict) else {}):
+            yield f"{_label(data, index)}.{mistake}"
     names = Counter(str(entry["name"]).strip() for entry in tables.values() if "name" in entry)
     for name, count in names.items():
         if count > 1:
             yield f"benchmark {name!r}.name: is used {count} times; give each its own"
+
+
+def _unfit_keys(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str]:
+    kinds = sorted(schema.KINDS.keys() & entry or schema.KINDS.keys() & defaults)
+    if not kinds:
+        yield "model: is required; give the path of an ONNX file, or a `function` or `command`"
+    elif kinds[1:]:
+        yield f"{kinds[0]}: cannot go with `{kinds[1]}`; make them two benchmarks"
+    else:
+        for key in sorted(schema.foreign_keys(kinds[0]) & entry.keys()):
+            yield f"{key}: has no meaning for a {kinds[0]}; remove it"
+        needs = {"results": "format", "better": "format", "reference": "inputs"}
+        needs |= {"rows": "inputs"} if kinds == ["function"] else {}
+        for key, needed in needs.items():
+            if key in entry and needed not in entry | defaults:
+                yield f"{key}: needs `{needed}` too"
 
 
 def _describe(error: ErrorDetails, data: dict[str, Any]) -> list[str]:

@@ -1,6 +1,8 @@
 """The keys of laggard.toml. docs/config.md describes each."""
 
 import difflib
+import posixpath
+import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -20,12 +22,30 @@ PROVIDERS = {
     )
 }
 METRIC_ALIASES = {"p50": "latency", "median": "latency"}
+FORMATS = (
+    *("pytest-benchmark", "google-benchmark", "hyperfine", "pyperf", "go-bench", "trtexec"),
+    *("github-action-benchmark", "browser-session", "inference-profile", "csv"),
+)
+KINDS = {
+    "model": {
+        *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
+        *("dims", "shapes", "ranges", "inputs", "rows", "reference"),
+    },
+    "function": {"inputs", "rows"},
+    "command": {"format", "results", "better", "profile"},
+}
+"""The key that makes each kind of benchmark, and the keys that not every kind has."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     close = difflib.get_close_matches(word.lower(), choices, 1)
     return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+
+
+def foreign_keys(kind: str) -> set[str]:
+    """Those that mean nothing to that kind of benchmark."""
+    return set(KINDS).union(*KINDS.values()) - {kind, *KINDS[kind]}
 
 
 def _provider(written: str) -> str:
@@ -36,6 +56,24 @@ def _provider(written: str) -> str:
         return written
     meant = {"gpu": "cuda", "trt": "tensorrt"}.get(short, written)
     raise ValueError(f"unknown provider {written!r}; {suggest(meant, PROVIDERS)}")
+
+
+def _format(written: str) -> str:
+    if written.lower() not in FORMATS:
+        raise ValueError(f"unknown format {written!r}; {suggest(written, FORMATS)}")
+    return written.lower()
+
+
+def _function(written: str) -> str:
+    if not re.fullmatch(r".+\.py:[^\W\d]\w*", written):
+        raise ValueError('write a file and a name in it, such as "benchmarks/tokenizer.py:prepare"')
+    return _inside(written)
+
+
+def _inside(path: str) -> str:
+    if posixpath.normpath(path).split("/")[0] in ("", ".", "..", "~"):
+        raise ValueError("must be a path inside the repository, so that each side has its own")
+    return path
 
 
 def _metric(written: str) -> str:
@@ -91,6 +129,8 @@ Duration = Annotated[
     float, BeforeValidator(partial(units.parse, unit=units.SECONDS)), Field(le=1e6)
 ]
 Provider = Annotated[str, AfterValidator(_provider)]
+Function = Annotated[Text, AfterValidator(_function)]
+Written = Annotated[Text, AfterValidator(_inside)]
 Size = Annotated[int, Field(ge=0)]
 SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct))
 
@@ -101,8 +141,18 @@ class Table(BaseModel):
 
 class Settings(Table):
     model: Text = ""
+    function: Function | None = None
+    command: Text | None = None
+    format: Annotated[Text, AfterValidator(_format)] | None = None
+    results: Written | None = None
+    better: Literal["lower", "higher"] | None = None
+    profile: Written | None = None
+    inputs: Text | None = None
+    rows: Annotated[list[Annotated[int, Field(ge=1)]], *SWEEP] = []
+    reference: Function | None = None
     setup: Text | None = None
     python: Text | None = None
+    runtimes: dict[Text, Text] = {}
     providers: Annotated[list[Provider], *SWEEP] = [CPU]
     provider_options: dict[Provider, dict[str, Any]] = {}
     device: Size = 0
@@ -131,9 +181,22 @@ class Benchmark(Settings):
     former_names: Annotated[list[Text], BeforeValidator(_listed)] = []
 
     @property
-    def recipe(self) -> dict[str, str | None]:
+    def kind(self) -> str:
+        return "function" if self.function else "command" if self.command else "model"
+
+    @property
+    def names_many_models(self) -> bool:
+        """Whether `model` may be a pattern or a folder."""
+        return bool(self.model) and not re.fullmatch(r"(?i)[^*?]*\.(onnx|ort)", self.model)
+
+    @property
+    def may_have_parts(self) -> bool:
+        return bool(self.format or self.inputs or self.names_many_models)
+
+    @property
+    def recipe(self) -> dict[str, Any]:
         """The keys that say how a commit's model is made, which each commit knows best."""
-        return {"model": self.model, "setup": self.setup, "python": self.python}
+        return {key: getattr(self, key) for key in ("model", "setup", "python", "runtimes")}
 
 
 class RunSettings(Table):
@@ -158,8 +221,9 @@ class Config(Table):
         return {own.name: self._with_defaults(own) for own in self.benchmark}
 
     def _with_defaults(self, own: Benchmark) -> Benchmark:
-        inherited = {}
-        for key in self.defaults.model_fields_set:
+        inherited, given = {}, self.defaults.model_fields_set
+        kinds = KINDS.keys() & own.model_fields_set or KINDS.keys() & given
+        for key in given - foreign_keys(min(kinds, default="model")):
             default = getattr(self.defaults, key)
             if key not in own.model_fields_set:
                 inherited[key] = default

@@ -77,7 +77,12 @@ class Comparison:
 
     def _may_skip(self, case: Case) -> bool:
         must_look = self._always_measure or self._changed_pins or case.benchmark.setup
-        return not must_look and self._before.get(case.own.name) == case.benchmark
+        return not must_look and self._has_same_settings(case)
+
+    def _has_same_settings(self, case: Case) -> bool:
+        naming = {"name": case.own.name, "former_names": case.own.former_names}
+        before = self._before.get(case.own.name)
+        return before is not None and vars(before) | naming == vars(case.benchmark)
 
     def _place(self, case: Case, lineup: Lineup, bench: Bench) -> None:
         try:
@@ -99,7 +104,7 @@ class Comparison:
             return
         if self._always_measure or base is None:
             lineup.alone.append((case, head))
-        elif not obstacle and self._before.get(case.own.name) != case.benchmark:
+        elif not obstacle and not self._has_same_settings(case):
             lineup.untried.append((case, head))
 
     def _base_subject(self, case: Case) -> Subject | None:

@@ -28,7 +28,7 @@ class Builder:
     sides: Path
     """The folder that holds every side's checkouts."""
     _built: dict[str, Path | LaggardError] = field(default_factory=dict)
-    _subjects: dict[tuple[str | None, ...], Subject] = field(default_factory=dict)
+    _subjects: dict[str, Subject] = field(default_factory=dict)
 
     def download(self, benchmarks: Iterable[Benchmark]) -> list[str]:
         """Write the committed files that are needed, and say what failed. Runs no user's code."""
@@ -45,7 +45,7 @@ class Builder:
         return []
 
     def subject(self, benchmark: Benchmark) -> Subject:
-        key = tuple(benchmark.recipe.values())
+        key = repr(benchmark.recipe)
         if key not in self._subjects:
             try:
                 self._subjects[key] = self._make(benchmark)
