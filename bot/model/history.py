@@ -1,10 +1,55 @@
-"""What is stored about the commits of a branch."""
+"""What is stored about the commits of a branch. docs/history.md gives the format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Literal
 
 from bot.model.evidence import Machine
 from bot.model.findings import Verdict
+
+
+class Shape(StrEnum):
+    STEP = "step"
+    GRADUAL = "gradual"
+    RANGE = "range"
+    """A step somewhere among commits that could not be measured."""
+
+
+class State(StrEnum):
+    SUSPECT = "suspect"
+    CLEARED = "cleared"
+    UNDECIDED = "undecided"
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    FIXED = "fixed"
+
+
+@dataclass(frozen=True)
+class Alert:
+    """A slowdown in the history, from the suspicion to the fix."""
+
+    benchmark: str
+    metric: str
+    last_good: str
+    first_slow: str
+    last_slow: str
+    """For a step, the same as `first_slow`."""
+    raised_at: str
+    updated_at: str
+    change: float
+    shape: Shape
+    state: State
+    segment: str = ""
+    level: float = 0.0
+    """The series before the slowdown, by which a fix is known."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.metric, self.segment, self.first_slow, self.raised_at
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.state in (State.OPEN, State.ACCEPTED, State.FIXED)
 
 
 @dataclass(frozen=True)
@@ -15,6 +60,12 @@ class StoredCase:
     values: dict[str, float]
     changes: dict[str, tuple[float, float, float]]
     """For each gated metric: the change since the control commit, and its interval."""
+    segment: str = ""
+    """The same for results of one definition on one kind of runner."""
+    control_levels: dict[str, float] = field(default_factory=dict)
+    """Where the control stands in the series, so that it goes on when the control moves."""
+    is_control: bool = False
+    """Whether later commits are compared with this one."""
 
 
 @dataclass(frozen=True)
@@ -26,4 +77,28 @@ class Record:
     time: str
     machine: Machine
     cases: dict[str, StoredCase]
+    alerts: list[Alert] = field(default_factory=list)
+    """Those raised or updated at this commit, and earlier ones that are still open."""
     format: Literal[1] = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    """One result in a history that another tool kept. The value is in the metric's unit."""
+
+    commit: str
+    benchmark: str
+    metric: str
+    value: float
+    time: str = ""
+
+
+@dataclass(frozen=True)
+class Replay:
+    alerts: list[Alert]
+    """Each as it was raised."""
+    updates: list[Alert]
+    """The same alerts when they grew or were fixed."""
+    commits: int
+    benchmarks: int
+    notes: list[str]

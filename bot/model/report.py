@@ -5,7 +5,7 @@ from typing import Literal
 
 from bot.model.evidence import Evidence, Machine, Measurement
 from bot.model.findings import Finding, Verdict
-from bot.model.history import Record
+from bot.model.history import Alert, Record
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class Report:
     """What is to be stored, when a commit was recorded."""
     culprits: list["Report"] = field(default_factory=list)
     """For each recent commit that slowed the branch, its own confirmed comparison."""
+    updates: list[Alert] = field(default_factory=list)
+    """Earlier alerts that the recorded commit fixed or made larger."""
+    trends: dict[str, list[float]] = field(default_factory=dict)
+    """By benchmark, its recent commits on the default branch, as changes since the oldest."""
     format: Literal[1] = 1
 
     @property
