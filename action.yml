@@ -36,10 +36,10 @@ inputs:
 outputs:
   verdict:
     description: The worst verdict, or skipped.
-    value: ${{ steps.measure.outputs.verdict || steps.fetch.outputs.verdict }}
+    value: ${{ steps.confirm.outputs.verdict || steps.fetch-suspects.outputs.verdict || steps.measure.outputs.verdict || steps.fetch.outputs.verdict }}
   slower:
     description: How many cases are confirmed slower.
-    value: ${{ steps.measure.outputs.slower }}
+    value: ${{ steps.confirm.outputs.slower || steps.measure.outputs.slower }}
   report:
     description: The path of the JSON report, with the raw samples.
     value: ${{ steps.measure.outputs.report }}
@@ -87,9 +87,37 @@ runs:
         unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN
         exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action measure
 
+    - id: fetch-suspects
+      name: Fetch suspect commits
+      if: steps.measure.outputs.suspects == 'true'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        LAGGARD_HOME: ${{ steps.install.outputs.home }}
+        LAGGARD_CONFIG: ${{ inputs.config }}
+        LAGGARD_ONLY: ${{ inputs.only }}
+        LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
+        LAGGARD_TOKEN: ${{ inputs.token }}
+      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action fetch-suspects
+
+    - id: confirm
+      name: Confirm
+      if: steps.measure.outputs.suspects == 'true'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        LAGGARD_HOME: ${{ steps.install.outputs.home }}
+        LAGGARD_CONFIG: ${{ inputs.config }}
+        LAGGARD_ONLY: ${{ inputs.only }}
+        LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
+      # The workflow, or a runner other than GitHub's, may have exported the token.
+      run: |
+        unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN
+        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action confirm
+
     - id: publish
       name: Publish
-      if: steps.measure.outputs.report != ''
+      if: ${{ !cancelled() && steps.measure.outputs.report != '' }}
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:

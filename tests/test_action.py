@@ -47,9 +47,11 @@ def run(team, event, **inputs):
         "LAGGARD_FAIL_ON_SLOWDOWN": "true",
         **inputs,
     }
-    log = ""
-    for step in ("fetch", "measure", "publish"):
-        token = {} if step == "measure" else {"LAGGARD_TOKEN": TOKEN}
+    log = written = ""
+    for step in ("fetch", "measure", "fetch-suspects", "confirm", "publish"):
+        if step in ("fetch-suspects", "confirm") and "suspects<<" not in written:
+            continue
+        token = {} if step in ("measure", "confirm") else {"LAGGARD_TOKEN": TOKEN}
         command = [sys.executable, "-I", "-m", "bot.action", step]
         done = subprocess.run(
             command, cwd=clone.path, env=env | token, capture_output=True, text=True

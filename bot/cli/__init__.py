@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from bot.cli import compare, demo, history, measuring
+from bot.cli import compare, demo, history, measuring, publish
 from bot.errors import LaggardError, UsageError
 
 INTERRUPTED = 130
@@ -15,7 +15,7 @@ COMMANDS = [
     measuring.run,
     measuring.calibrate,
     history.record,
-    history.publish,
+    publish.publish,
     demo.demo,
 ]
 

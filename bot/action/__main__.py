@@ -1,0 +1,54 @@
+"""Runs the step that action.yml names."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from bot import git
+from bot.action import measuring, publishing
+from bot.action.step import Step
+from bot.errors import LaggardError
+from bot.github import events, workflow
+
+INTERRUPTED = 130
+STEPS: dict[str, Callable[[Step, events.Proposal | events.Landed], int]] = {
+    "fetch": measuring.fetch,
+    "measure": measuring.measure,
+    "fetch-suspects": measuring.fetch_suspects,
+    "confirm": measuring.confirm,
+    "publish": publishing.publish,
+}
+
+
+def _run(name: str, step: Step) -> int:
+    try:
+        activity = events.activity(step.env)
+        if isinstance(activity, events.Skipped):
+            step.summarize(f"Laggard measured nothing: {activity.reason}.")
+            step.output({"verdict": "skipped"})
+            return 0
+        git.trust_other_owners(Path(step.env["LAGGARD_HOME"], "gitconfig"))
+        return STEPS[name](step, activity)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if not isinstance(error, LaggardError | OSError):
+            sys.excepthook(*sys.exc_info())
+        return step.fail(error)
+
+
+def main() -> None:
+    # One stream, or the user's output could overtake the line that pauses workflow commands.
+    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+    step = Step(dict(os.environ))
+    os.environ.pop("LAGGARD_TOKEN", None)
+    pause, resume = workflow.command_pause()
+    print(pause, flush=True)
+    status = _run(sys.argv[1], step)
+    print("", resume, *step.annotations, sep="\n")
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()
