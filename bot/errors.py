@@ -11,6 +11,10 @@ class UsageError(LaggardError):
     exit_code = 2
 
 
+class FormatError(UsageError):
+    """A file of results is not what it should be."""
+
+
 class GitError(LaggardError):
     """Git failed."""
 

@@ -1,0 +1,94 @@
+"""From a file's samples and summaries to results."""
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from bot.errors import FormatError
+from bot.formats.quantities import Quantity, quantity
+from bot.model.metrics import METRICS
+from bot.model.results import Result
+
+LARGEST = 1e30
+ROUNDING = 1e-4
+SECONDS = quantity("s")
+ORDERED = ("min", "median", "p95", "p99", "max")
+
+
+def measured(
+    name: str,
+    kind: Quantity,
+    samples: Sequence[float] = (),
+    stated: Mapping[str, float | None] | None = None,
+) -> Result:
+    """`stated` is the file's own summary: a median or a mean, and any of `Result.summary`."""
+    claims = {key: value for key, value in (stated or {}).items() if value is not None}
+    _require_possible(name, kind, [*samples, *claims.values()])
+    figures = _summarize(samples) if samples else claims
+    for key, claim in claims.items():
+        # Tools differ on whether a deviation is that of the sample or of the population.
+        if key != "stddev" and not math.isclose(claim, figures[key], rel_tol=ROUNDING):
+            raise FormatError(
+                f"{name!r} states a {key} of {claim:g}, but its samples give {figures[key]:g}. "
+                "Give the file as its tool wrote it"
+            )
+    _require_order(name, figures)
+    value = figures.get("median", figures.get("mean"))
+    if value is None or (value == 0 and kind.metric == "latency"):
+        reason = "The file has no value for it." if value is None else "Its time is zero."
+        return failed(name, reason, kind)
+    summary = {
+        key: figure * kind.factor
+        for key, figure in figures.items()
+        if kind.metric == "latency"
+        and key != "median"
+        and (key in claims or len(samples) >= METRICS[key].min_calls)
+    }
+    scaled = [sample * kind.factor for sample in samples]
+    return Result(
+        name, kind.metric, kind.unit, kind.higher_is_better, value * kind.factor, scaled, summary
+    )
+
+
+def failed(name: str, reason: str, kind: Quantity = SECONDS, count: int = 1) -> Result:
+    result = Result(name, kind.metric, kind.unit, kind.higher_is_better)
+    return replace(result, failure=reason, failed_samples=count)
+
+
+def named(metric: str, unit: str) -> Quantity:
+    return quantity(unit)._replace(metric=metric)
+
+
+def _summarize(samples: Sequence[float]) -> dict[str, float]:
+    ordered, mean = sorted(samples), statistics.fmean(samples)
+    last = len(ordered) - 1
+
+    def quantile(share: float) -> float:
+        index, rest = divmod(last * share, 1)
+        low, high = ordered[int(index)], ordered[min(int(index) + 1, last)]
+        return low + (high - low) * rest
+
+    deviation = math.dist(ordered, [mean] * len(ordered)) / math.sqrt(max(last, 1))
+    places = map(quantile, (0, 0.5, 0.95, 0.99, 1))
+    return {"mean": mean, "stddev": deviation, **dict(zip(ORDERED, places, strict=True))}
+
+
+def _require_possible(name: str, kind: Quantity, values: Sequence[float]) -> None:
+    least = -LARGEST if kind.higher_is_better is None else 0
+    for value in values:
+        if not least <= value < LARGEST:
+            raise FormatError(
+                f"{name!r} has the value {value:g}, which cannot have been measured. "
+                "Correct it, or measure again"
+            )
+
+
+def _require_order(name: str, figures: Mapping[str, float]) -> None:
+    for keys in ORDERED, ("min", "mean", "max"):
+        known = [key for key in keys if key in figures]
+        for low, high in zip(known, known[1:], strict=False):
+            if figures[low] - figures[high] > abs(figures[high]) * ROUNDING:
+                raise FormatError(
+                    f"{name!r} states a {low} above its {high}. Give the file as its tool wrote it"
+                )

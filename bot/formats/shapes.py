@@ -1,0 +1,45 @@
+"""Checks that a JSON document has the shape that its reader expects."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+
+from bot.errors import FormatError
+
+T = TypeVar("T")
+Number = Annotated[float, Field(strict=True)]
+"""Neither text nor `true`."""
+Quotable = Annotated[Number, BeforeValidator(lambda v: float(v) if isinstance(v, str) else v)]
+"""For the formats that people write from shell scripts."""
+Name = Annotated[str, Field(min_length=1, max_length=10_000)]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(defer_build=True, protected_namespaces=())
+
+
+def shaped(kind: type[T], document: Any) -> T:
+    try:
+        return TypeAdapter(kind).validate_python(document)
+    except ValidationError as error:
+        raise FormatError(f"{first_mistake(error)}. Give the file as its tool wrote it") from None
+
+
+def first_mistake(error: ValidationError) -> str:
+    mistake = error.errors(include_input=False, include_url=False)[0]
+    place = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:100]}" for p in mistake["loc"])
+    return f"{place.lstrip('.') or 'its top level'}: {mistake['msg']}"
+
+
+def first_keys(entries: Any) -> set[str]:
+    """Those of a list's first object, by which formats are told apart."""
+    is_filled = isinstance(entries, list) and entries and isinstance(entries[0], dict)
+    return set(entries[0]) if is_filled else set()
+
+
+def member(document: Any, key: str) -> Any:
+    return document.get(key) if isinstance(document, dict) else None
+
+
+def picked(table: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: table[key] for key in keys if key in table}
