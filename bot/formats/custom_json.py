@@ -1,11 +1,11 @@
-"""github-action-benchmark's custom JSON. Its workflow names the direction, so the file may not."""
+"""github-action-benchmark's custom JSON."""
 
 from typing import Any
 
 from bot.formats.quantities import quantity
 from bot.formats.samples import measured
 from bot.formats.shapes import Name, Quotable, Shape, first_keys, shaped
-from bot.model.results import Session
+from bot.model.results import Result, Session
 
 
 class Entry(Shape):
@@ -19,7 +19,11 @@ def recognises(document: Any) -> bool:
 
 
 def read(document: Any) -> Session:
-    entries = shaped(list[Entry], document)
-    return Session(
-        [measured(e.name, quantity(e.unit), stated={"median": e.value}) for e in entries]
-    )
+    return Session([_result(entry) for entry in shaped(list[Entry], document)])
+
+
+def _result(entry: Entry) -> Result:
+    kind = quantity(entry.unit)
+    if kind.metric == "memory":  # used or free: only the workflow knows which
+        kind = kind._replace(higher_is_better=None)
+    return measured(entry.name, kind, stated={"median": entry.value})

@@ -66,10 +66,13 @@ def _read_json(document: Any) -> tuple[str, Session] | None:
 def _joined(sessions: list[Session]) -> Session:
     """A command may run several programs. Entries that share a name are numbered, not mixed."""
     seen: Counter[tuple[str, str]] = Counter()
-    results = []
+    results: dict[tuple[str, str], Result] = {}
     for result in (result for session in sessions for result in session.results):
-        seen[result.name, result.metric] += 1
-        count = seen[result.name, result.metric]
-        results.append(replace(result, name=f"{result.name} #{count}") if count > 1 else result)
+        key = result.name, result.metric
+        # An equal one is dropped, as hyperfine exports everything again after each command.
+        if results.setdefault(key, result) != result:
+            seen[key] += 1
+            name = f"{result.name} #{seen[key] + 1}"
+            results[name, result.metric] = replace(result, name=name)
     notes = list(dict.fromkeys(note for session in sessions for note in session.notes))
-    return replace(sessions[0], results=results, notes=notes)
+    return replace(sessions[0], results=list(results.values()), notes=notes)

@@ -1,5 +1,6 @@
 """From a file's samples and summaries to results."""
 
+import itertools
 import math
 import statistics
 from collections.abc import Mapping, Sequence
@@ -87,7 +88,7 @@ def _require_possible(name: str, kind: Quantity, values: Sequence[float]) -> Non
 def _require_order(name: str, figures: Mapping[str, float]) -> None:
     for keys in ORDERED, ("min", "mean", "max"):
         known = [key for key in keys if key in figures]
-        for low, high in zip(known, known[1:], strict=False):
+        for low, high in itertools.pairwise(known):
             if figures[low] - figures[high] > abs(figures[high]) * ROUNDING:
                 raise FormatError(
                     f"{name!r} states a {low} above its {high}. Give the file as its tool wrote it"

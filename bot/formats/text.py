@@ -50,9 +50,7 @@ def document_at(text: str, start: int) -> tuple[Any, int]:
     try:
         return json.JSONDecoder(object_pairs_hook=_unambiguous).raw_decode(text, start)
     except RecursionError:
-        raise FormatError(
-            "its JSON is nested too deeply. Check that it is the right file"
-        ) from None
+        raise FormatError("its JSON is nested too deeply. Name the right file") from None
     except ValueError as error:
         raise FormatError(f"its JSON is broken or cut short: {error}. Write it again") from None
 
