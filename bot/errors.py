@@ -23,6 +23,10 @@ class GitHubError(LaggardError):
     """GitHub refused a request or could not be reached."""
 
 
+class RefusedError(GitHubError):
+    """The token may not do this, or what it was meant for is gone."""
+
+
 class BenchmarkError(LaggardError):
     """One benchmark cannot be measured. The others go on."""
 

@@ -28,6 +28,8 @@ class Report:
     """Earlier alerts that the recorded commit fixed or made larger."""
     trends: dict[str, list[float]] = field(default_factory=dict)
     """By benchmark, its recent commits on the default branch, as changes since the oldest."""
+    gate_changes: list[str] = field(default_factory=list)
+    """How the head's config tried to weaken the base's."""
     format: Literal[1] = 1
 
     @property
