@@ -22,7 +22,7 @@ def test_a_slowdown_is_confirmed_on_fresh_data_and_explained(project):
     assert len(evidence["screening"]) >= 2
     assert len(evidence["rerun"]) >= 6
     assert evidence["rerun"][0]["head"]["samples"]
-    assert "4 new Softplus nodes" in result.output
+    assert "4 new Softplus nodes in place of Relu" in result.output
 
 
 def test_other_weights_are_measured_and_unchanged(project):

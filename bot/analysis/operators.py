@@ -1,51 +1,195 @@
-"""Which operators account for a slowdown."""
+"""Which operators account for a slowdown. See docs/causes.md."""
 
+import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from bot.model.explanation import Cause, Operator
-
-NodeTimes = Mapping[tuple[str, str], float]
-"""Seconds a call, by operator type and node name."""
+from bot.analysis import graphs
+from bot.analysis.gains import Gain
+from bot.analysis.graphs import Difference
+from bot.model.explanation import Cause, Doubt, Explanation, Kind, Operator
+from bot.model.findings import Finding
+from bot.model.profile import Profile
 
 MOST_LISTED = 20
-LEAST_SHARE = 0.4
+LEAST_SHARE, LEAST_LISTED_SHARE = 0.4, 0.002
+PROCESS_NOISE = 0.25
+"""How much slower than the rest an unchanged node can be in one process, by chance."""
+
+Key = TypeVar("Key", bound=Hashable)
 
 
-def differences(base: NodeTimes, head: NodeTimes) -> list[Operator]:
-    """The nodes that gained time, largest first."""
-    rows = [
-        Operator(name, op_type, seconds - base[op_type, name])
-        for (op_type, name), seconds in head.items()
-        if (op_type, name) in base
+@dataclass(frozen=True)
+class Row:
+    difference: Difference
+    gain: Gain
+
+
+@dataclass(frozen=True)
+class Account:
+    """What one pair of profiles shows."""
+
+    operators: list[Operator]
+    cause: Cause | None
+    explanation: Explanation
+    suspects: frozenset[str]
+    """The types of unchanged nodes that were slower, if only by what a process can be."""
+
+    def attach(self, finding: Finding) -> Finding:
+        return replace(
+            finding, operators=self.operators, cause=self.cause, explanation=self.explanation
+        )
+
+
+def account(
+    base: Profile,
+    head: Profile,
+    increase: float,
+    *,
+    usual: float | None = None,
+    by_mean: bool = False,
+    suspects: frozenset[str] = frozenset(),
+) -> Account:
+    """Explain `increase`, in seconds a call, from profiles of equally many calls.
+
+    `usual` is the base's time without the profiler, and `suspects` are those of an earlier pair.
+    """
+    differences = graphs.compare(base, head)
+    rows = [_row(each, len(base.calls), by_mean) for each in differences]
+    has_launches = any(node.seconds is None for node in base.nodes + head.nodes)
+    scale = _scale(_total(rows), usual, increase) if usual and not has_launches else 1.0
+    rows = [Row(row.difference, row.gain.scaled(scale)) for row in rows]
+    same = _grouped((r for r in rows if r.difference.kind is Kind.SLOWER), _op_type)
+    groups = list(
+        _grouped((r for r in rows if r.difference.kind is not Kind.SLOWER), _topic).values()
+    )
+    groups += filter(None, _slower(same, suspects))
+    groups.sort(key=lambda group: -_total(group).change)
+    causes = [_cause(group, increase) for group in groups]
+    causes = [c for c in causes if c.kind is not Kind.SLOWER or c.share > LEAST_LISTED_SHARE]
+    causes.sort(key=lambda cause: -cause.share)
+    cause = next((cause for cause in causes if cause.share >= LEAST_SHARE), None)
+    left_over = increase - sum(cause.change or 0.0 for cause in causes)
+    slower = frozenset(op_type for op_type, group in same.items() if _has_grown(_total(group)))
+    is_noisy = slower - suspects or _total(rows).error * 2 > increase * LEAST_SHARE
+    doubt = Doubt.LAUNCH_TIMES if has_launches else Doubt.NOISE if is_noisy else Doubt.SCATTERED
+    opsets = (base.opset, head.opset) if base.opset and head.opset else None
+    explanation = Explanation(
+        causes[:MOST_LISTED],
+        _by_type(rows, increase),
+        left_over,
+        opsets if base.opset != head.opset else None,
+        None if cause else doubt,
+    )
+    return Account(_by_node(groups, increase), cause, explanation, slower)
+
+
+def _row(difference: Difference, calls: int, by_mean: bool) -> Row:
+    """A node that could not be timed counts for nothing."""
+    base, head = ((n and n.seconds) or [0.0] * calls for n in (difference.base, difference.head))
+    is_timed = difference.node.seconds is not None
+    return Row(difference, Gain.of(base, head, by_mean) if is_timed else Gain(0.0, 0.0, 0.0))
+
+
+def _scale(profiled: Gain, usual: float, increase: float) -> float:
+    """The profiler inflates times in proportion, by a sum for each node, or somewhere between."""
+    in_proportion = usual / profiled.base if profiled.base else 1.0
+    return max(in_proportion, min(increase / profiled.change, 1.0) if profiled.change > 0 else 0)
+
+
+def _slower(same: dict[str, list[Row]], suspects: frozenset[str]) -> Iterator[list[Row]]:
+    """For each type, the nodes that look the same and are surely slower."""
+    totals = {op_type: _total(rows) for op_type, rows in same.items()}
+    growth = {op_type: gain.change / gain.base for op_type, gain in totals.items() if gain.base}
+    for op_type, rows in same.items():
+        others = [value for other, value in growth.items() if other != op_type]
+        least = max(statistics.median(others or [0]), 0) + PROCESS_NOISE
+        marked = [row for row in rows if _has_grown(row.gain, least)]
+        whole = totals[op_type]
+        is_general = _has_grown(whole, 0 if op_type in suspects else least)
+        yield rows if is_general and _total(marked).change < whole.change * 0.8 else marked
+
+
+def _has_grown(gain: Gain, least: float = 0.0) -> bool:
+    return gain.is_clear and gain.change > least * gain.base
+
+
+def _net(group: list[Row]) -> list[Row]:
+    """The head's nodes. The time of those that have gone is set against the new ones."""
+    saved = -_total(row for row in group if not row.difference.head).change
+    added = _total(row for row in group if not row.difference.base).change
+    kept = max(1 - saved / added, 0) if added else 1
+    return [
+        row if row.difference.base else Row(row.difference, row.gain.scaled(kept))
+        for row in group
+        if row.difference.head
     ]
-    gone = _by_type({node: seconds for node, seconds in base.items() if node not in head})
-    new = _by_type({node: seconds for node, seconds in head.items() if node not in base})
-    for op_type, nodes in new.items():
-        if op_type in gone:  # probably renamed, so they can only be compared as a group
-            name = next(iter(nodes)) + (f" and {len(nodes) - 1} more" if len(nodes) > 1 else "")
-            rows.append(Operator(name, op_type, sum(nodes.values()) - sum(gone[op_type].values())))
-        else:
-            rows += [Operator(name, op_type, seconds) for name, seconds in nodes.items()]
-    gained = [row for row in rows if row.change > 0]
-    return sorted(gained, key=lambda row: -row.change)[:MOST_LISTED]
 
 
-def likely_cause(base: NodeTimes, head: NodeTimes, increase: float) -> Cause | None:
-    """By type, which survives renaming. None unless one type explains much of `increase`."""
-    before, after = _by_type(base), _by_type(head)
-    gains = {
-        kind: sum(nodes.values()) - sum(before[kind].values()) for kind, nodes in after.items()
-    }
-    op_type = max(gains, key=gains.__getitem__, default=None)
-    if op_type is None or increase <= 0 or gains[op_type] < LEAST_SHARE * increase:
-        return None
-    new_nodes = max(len(after[op_type]) - len(before[op_type]), 0)
-    return Cause(op_type, new_nodes, gains[op_type], min(gains[op_type] / increase, 1.0))
+def _cause(group: list[Row], increase: float) -> Cause:
+    gain, present = _total(group), _net(group)
+    types = _grouped(present or group, _op_type).values()
+    leading = max(types, key=lambda rows: (_total(rows).change, len(rows)))
+    first = max(leading, key=lambda row: row.gain.change).difference
+    kind, before = first.kind if present else Kind.REMOVED, first.before
+    if kind is Kind.NEW:
+        replaced = [row.difference.base for row in sorted(group, key=lambda row: -row.gain.base)]
+        before = next((node.op_type for node in replaced if node), "")
+    return Cause(
+        first.node.op_type,
+        len(leading),
+        gain.change if gain.is_clear else None,
+        _share(gain.change, increase) if gain.is_clear else 0.0,
+        kind,
+        len(present or group) - len(leading),
+        first.node.name,
+        before,
+        first.after,
+    )
 
 
-def _by_type(times: NodeTimes) -> defaultdict[str, dict[str, float]]:
-    grouped: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for (op_type, name), seconds in times.items():
-        grouped[op_type][name] = seconds
-    return grouped
+def _by_node(groups: list[list[Row]], increase: float) -> list[Operator]:
+    rows = [row for group in groups for row in _net(group) if _has_grown(row.gain)]
+    return _ranked([(row.difference.node.name, [row]) for row in rows], increase)
+
+
+def _by_type(rows: list[Row], increase: float) -> list[Operator]:
+    types = _grouped(rows, lambda row: (_op_type(row), row.difference.node.provider))
+    clear = [(op_type, group) for (op_type, _), group in types.items() if _total(group).is_clear]
+    return _ranked(clear, increase)
+
+
+def _ranked(named: list[tuple[str, list[Row]]], increase: float) -> list[Operator]:
+    operators = []
+    for name, rows in named:
+        node, change = rows[0].difference.node, _total(rows).change
+        operators.append(
+            Operator(name, node.op_type, change, node.provider, _share(change, increase))
+        )
+    notable = [each for each in operators if abs(each.share) > LEAST_LISTED_SHARE]
+    return sorted(notable, key=lambda operator: -operator.change)[:MOST_LISTED]
+
+
+def _share(change: float, increase: float) -> float:
+    return min(max(change / increase, -1.0), 1.0)
+
+
+def _total(rows: Iterable[Row]) -> Gain:
+    return Gain.total(row.gain for row in rows)
+
+
+def _op_type(row: Row) -> str:
+    return row.difference.node.op_type
+
+
+def _topic(row: Row) -> tuple[Kind, str]:
+    return row.difference.topic
+
+
+def _grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups

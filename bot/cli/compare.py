@@ -2,11 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli import shared
 from bot.errors import UsageError
+
+if TYPE_CHECKING:
+    from bot.model.report import Report
 
 
 @click.command()
@@ -20,21 +24,22 @@ def compare(
     only: tuple[str, ...],
     json: Path | None,
 ) -> None:
-    """Compare two commits, or two model files.
+    """Compare two commits, two model files or two profiles.
 
     BASE defaults to the merge base with the default branch, and HEAD to the working tree.
 
     \b
       laggard compare main my-branch --only encoder
       laggard compare old.onnx new.onnx
+      laggard compare old-profile.json new-profile.json
     """
+    if base and head and (report := _of_profiles(base, head, config, only)):
+        shared.finish(report, json)
     with shared.workshop() as workshop:
         from bot.flows.compare import compare_files, compare_revisions
         from bot.flows.workspace import Workspace
 
-        models = [
-            side for side in (base, head) if side and side.lower().endswith((".onnx", ".ort"))
-        ]
+        models = [side for side in (base, head) if side and _is_model(side)]
         if base and head and (len(models) == 2 or (os.path.isfile(base) and os.path.isfile(head))):
             report = compare_files(workshop, Path(base), Path(head), config, only)
         elif any(map(os.path.isfile, models)):
@@ -42,3 +47,17 @@ def compare(
         else:
             report = compare_revisions(Workspace(workshop, Path.cwd(), config, only), base, head)
     shared.finish(report, json)
+
+
+def _is_model(side: str) -> bool:
+    return side.lower().endswith((".onnx", ".ort"))
+
+
+def _of_profiles(
+    base: str, head: str, config: Path | None, only: tuple[str, ...]
+) -> "Report | None":
+    if not any(os.path.isfile(side) and not _is_model(side) for side in (base, head)):
+        return None
+    from bot.flows.compare_profiles import compare_profiles
+
+    return compare_profiles(Path(base), Path(head), config, only)

@@ -58,8 +58,7 @@ def _compare(lineup: Lineup, bench: Bench, deadline: float, progress: Progress) 
     sequential.investigate(inquiries, deadline - time.monotonic(), bench.next_round, progress)
     for match, inquiry in zip(lineup.matches, inquiries, strict=True):
         has_time = time.monotonic() < deadline
-        findings = inquiry.findings
-        lineup.findings += explain(findings, match, bench, progress) if has_time else findings
+        lineup.findings += explain(inquiry.findings, match, bench, progress, has_time)
     return [inquiry.evidence for inquiry in inquiries]
 
 

@@ -13,6 +13,7 @@ from bot.errors import WorkerKilledError
 from bot.measure import alignment, jobs, machine, schedule
 from bot.measure.cgroups import Cgroups
 from bot.measure.contender import Contender, blaming
+from bot.measure.inspector import Inspector
 from bot.measure.launchers import Launchers
 from bot.measure.lock import host_lock
 from bot.measure.model_files import Subject
@@ -44,6 +45,7 @@ class Bench:
         self._schedules: dict[str, schedule.Schedule] = {}
         self._hints: dict[tuple[str, str], dict[str, list[int]]] = {}
         self._too_large: set[str] = set()
+        self.inspector = Inspector(scratch)
         self.notes: list[str] = []
 
     @property
@@ -167,7 +169,8 @@ class Bench:
         with blaming(side):
             worker = Worker(self._launchers.get(subject.python), case.benchmark.timeout)
         with contextlib.closing(worker):
-            yield Contender(side, worker, subject, job, self._gpu(case))
+            yield (contender := Contender(side, worker, subject, job, self._gpu(case)))
+            self.inspector.visit(case, side, contender)  # once it has been measured
 
     def _gpu(self, case: Case) -> "Gpu | None":
         if not case.on_nvidia:

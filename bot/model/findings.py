@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from bot.model.explanation import Cause, Operator
+from bot.model.behaviour import Move, Output
+from bot.model.explanation import Cause, Explanation, Operator, Split
+
+OUTPUTS = "outputs"
+"""The metric of a finding that the head's outputs are wrong. It has no value and no unit."""
 
 
 class Verdict(StrEnum):
@@ -43,6 +47,15 @@ class Finding:
     note: str = ""
     operators: list[Operator] = field(default_factory=list)
     cause: Cause | None = None
+    explanation: Explanation | None = None
+    split: Split | None = None
+    why: str = ""
+    """The cause in a sentence, or why none is named."""
+    outputs: list[Output] = field(default_factory=list)
+    """Those that differ. This and the next two are on a case's first finding."""
+    signatures: list[tuple[str, str]] = field(default_factory=list)
+    """Each input or output that changed, on base and on head. Empty for a side that lacks it."""
+    moved: list[Move] = field(default_factory=list)
     accepted: bool = False
     """A slowdown that the label `perf-accepted` covers."""
 
@@ -53,6 +66,15 @@ class Finding:
     @property
     def is_alert(self) -> bool:
         return self.is_slowdown and not self.accepted
+
+    @property
+    def has_wrong_outputs(self) -> bool:
+        return self.metric == OUTPUTS and self.verdict is Verdict.FAILED
+
+    @property
+    def is_worth_a_comment(self) -> bool:
+        """Outputs that merely differ are not: a retrained model's do by design."""
+        return self.is_alert or self.has_wrong_outputs or bool(self.moved)
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:

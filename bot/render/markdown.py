@@ -1,19 +1,19 @@
 """A report as the body of a comment or a job summary."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from bot import units
 from bot.model.findings import Finding, LimitState, Verdict, worst_first, worst_of_each_case
 from bot.model.metrics import METRICS
 from bot.model.report import Report
-from bot.render import words
+from bot.render import behaviour, causes, words
 from bot.render.escaping import cell, text
 
 COMMENT_BYTES = 55_000
 SUMMARY_BYTES = 900_000
 MOST_ROWS = 4096
-MOST_EXPLAINED, MOST_OPERATORS = 3, 8
+MOST_EXPLAINED, MOST_CHANGED = 10, 5
 LIGHTS = {Verdict.SLOWER: "🔴", Verdict.FAILED: "❌", Verdict.INCONCLUSIVE: "🟡"}
 METHOD = (
     "Base and head took short turns on the same CPUs, in pairs of fresh processes. A suspect was "
@@ -24,7 +24,8 @@ METHOD = (
 def title(report: Report) -> str:
     worst = next(iter(worst_of_each_case(report.findings)), None)
     light = worst and ("🔵" if worst.accepted else LIGHTS.get(worst.verdict))
-    return f"{light or '🟢'} {words.headline(report)}"
+    has_moves = any(finding.moved for finding in report.findings)
+    return f"{light or ('🟡' if has_moves else '🟢')} {words.headline(report)}"
 
 
 def render(
@@ -50,16 +51,18 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
     leading = [f for f in worst_first(words.notable(report)) if _needs_attention(f)]
     everything = worst_first([finding for finding in report.findings if finding.gated])
     everything += [finding for finding in report.findings if not finding.gated]
-    explained = words.explained(report)[: min(MOST_EXPLAINED, rows)]
+    explained = causes.explained(report)[: min(MOST_EXPLAINED, rows)]
     about = [words.environment(report), *report.notes[:rows], METHOD]
     sections = [
         f"### {text(heading or title(report))}\n{text(words.tally(report, pushed))}",
         _table(leading, rows),
         *(_cause(finding, several=len(explained) > 1) for finding in explained),
+        _listed("Placement", report, behaviour.moves, rows),
+        _listed("Outputs", report, behaviour.differences, rows),
         *extra,
         _next_step(report),
         "\n".join(f"- {text(f'{words.row_name(f)}: {f.note}')}" for f in leading[:rows] if f.note),
-        _folded("Operators", "\n\n".join(map(_operators, explained))),
+        _folded("Operators", "\n\n".join(map(_operators, explained[: causes.MOST_DETAILED]))),
         _folded("All results", _table(everything, rows)),
         _folded("Measurements", _measurements(report, rows)),
         _folded("Machine and method", "\n".join(f"- {text(line)}" for line in about)),
@@ -100,7 +103,18 @@ def _grid(header: str, rows: Sequence[Sequence[str]], total: int) -> str:
 
 def _cause(finding: Finding, several: bool) -> str:
     subject = f" for {text(words.name(finding.benchmark))}" if several else ""
-    return f"**Likely cause{subject}:** {text(words.cause(finding))}"
+    return f"**{causes.label(finding)}{subject}:** {text(causes.why(finding))}"
+
+
+def _listed(topic: str, report: Report, describe: Callable[[Finding], str], rows: int) -> str:
+    said = [(f, sentences) for f in worst_first(report.findings) if (sentences := describe(f))]
+    lines = [
+        f"**{topic} of {text(words.name(finding.benchmark))}:** {text(sentences)}"
+        for finding, sentences in said[: min(rows, MOST_CHANGED)]
+    ]
+    if more := len(said) - len(lines):
+        lines.append(f"{topic} changed in {more:,} more. See the job's report file.")
+    return "\n\n".join(lines)
 
 
 def _next_step(report: Report) -> str:
@@ -115,12 +129,12 @@ def _next_step(report: Report) -> str:
 
 
 def _operators(finding: Finding) -> str:
-    header = f"| Node in {cell(words.name(finding.benchmark))} | Type | Added |\n|---|---|--:|"
-    rows = [
-        [cell(words.name(o.name)), cell(words.name(o.op_type)), units.show(o.change, units.SECONDS)]
-        for o in finding.operators[:MOST_OPERATORS]
-    ]
-    return _grid(header, rows, len(rows))
+    tables = []
+    for grid in causes.grids(finding):
+        sides = ["---"] * grid.texts + ["--:"] * (len(grid.header) - grid.texts)
+        header = f"| {' | '.join(map(cell, grid.header))} |\n|{'|'.join(sides)}|"
+        tables.append(_grid(header, [list(map(cell, row)) for row in grid.rows], len(grid.rows)))
+    return "\n\n".join(tables)
 
 
 def _measurements(report: Report, rows: int) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from typing import Literal
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -13,7 +14,7 @@ from bot.model.calibration import Calibration
 from bot.model.findings import Finding, Verdict, worst_first
 from bot.model.metrics import METRICS
 from bot.model.report import Report
-from bot.render import words
+from bot.render import behaviour, causes, words
 
 COLOURS = {
     Verdict.SLOWER: "red",
@@ -27,22 +28,30 @@ RUN_COLUMNS = ("latency", "mean", "p95", "load_time", "first_run", "peak_memory"
 def report(result: Report) -> RenderableType:
     parts: list[RenderableType] = []
     if result.findings:
-        parts += [_line(words.headline(result), "bold"), _line(words.tally(result))]
+        parts += [line(words.headline(result), "bold"), line(words.tally(result))]
         parts.append(_findings(worst_first(words.notable(result))))
     if measured := _measured_alone(result):
         parts.append(measured)
-    for finding in words.explained(result):
-        parts.append(_line(f"Likely cause for {finding.benchmark}: {words.cause(finding)}"))
-    return Group(*parts, *_notes(words.notable(result), result.notes))
+    explained = causes.explained(result)
+    parts += [line(f"{causes.label(f)} for {f.benchmark}: {causes.why(f)}") for f in explained]
+    parts += [
+        line(f"{finding.benchmark}: {sentences}")
+        for describe in (behaviour.moves, behaviour.differences)
+        for finding in result.findings
+        if (sentences := describe(finding))
+    ]
+    parts += _notes(words.notable(result), result.notes)
+    parts += [drawn(each) for f in explained[: causes.MOST_DETAILED] for each in causes.grids(f)]
+    return Group(*parts)
 
 
 def calibration(result: Calibration) -> RenderableType:
-    table = _table("Benchmark", "Noise of a pair", "Smallest detectable", "Threshold")
+    table = grid("Benchmark", "Noise of a pair", "Smallest detectable", "Threshold")
     for noise in result.noise:
         figures = (
             f"{words.percent(n)}%" for n in (noise.spread, noise.detectable, noise.threshold)
         )
-        table.add_row(_line(f"{noise.benchmark} {METRICS[noise.metric].title}"), *figures)
+        table.add_row(line(f"{noise.benchmark} {METRICS[noise.metric].title}"), *figures)
     return Group(table, *_notes(result.failures, result.notes))
 
 
@@ -59,13 +68,13 @@ def thresholds_as_toml(result: Calibration) -> str:
 
 
 def _findings(findings: list[Finding]) -> Table:
-    table = _table("Benchmark", "Base", "Head", "Change (95% interval)")
+    table = grid("Benchmark", "Base", "Head", "Change (95% interval)")
     table.add_column("Verdict")
     for finding in findings:
         colour = "blue" if finding.accepted else COLOURS.get(finding.verdict, "")
         verdict = Text(words.verdict(finding), colour)
         change = " ".join(words.change(finding)).strip()
-        table.add_row(_line(words.row_name(finding)), *words.values(finding), change, verdict)
+        table.add_row(line(words.row_name(finding)), *words.values(finding), change, verdict)
     return table
 
 
@@ -73,11 +82,11 @@ def _measured_alone(result: Report) -> Table | None:
     shown: dict[str, dict[str, str]] = defaultdict(dict)
     for measured in result.measurements:
         shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
-    table = _table("Benchmark", *(METRICS[metric].title.capitalize() for metric in RUN_COLUMNS))
+    table = grid("Benchmark", *(METRICS[metric].title.capitalize() for metric in RUN_COLUMNS))
     for case in result.evidence:
         if case.alone:
             cells = (shown[case.benchmark].get(metric, "") for metric in RUN_COLUMNS)
-            table.add_row(_line(case.benchmark), *cells)
+            table.add_row(line(case.benchmark), *cells)
     return table if table.rows else None
 
 
@@ -87,14 +96,24 @@ def _notes(findings: list[Finding], notes: list[str]) -> list[Text]:
         if finding.note:
             names[finding.note].append(words.row_name(finding).replace("`", ""))
     lines = [f"{', '.join(subjects)}: {note}" for note, subjects in names.items()]
-    return [Text(words.printable(line)) for line in lines + notes]
+    return [Text(words.printable(each)) for each in lines + notes]
 
 
-def _table(first: str, *numeric: str) -> Table:
+def grid(first: str, *numeric: str) -> Table:
     columns = [Column(first, overflow="fold"), *(Column(name, justify="right") for name in numeric)]
     return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
 
 
-def _line(content: str, style: str = "") -> Text:
+def drawn(content: words.Grid) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, title in enumerate(content.header):
+        side: Literal["left", "right"] = "left" if index < content.texts else "right"
+        table.add_column(line(title), justify=side, overflow="fold")
+    for row in content.rows:
+        table.add_row(*map(line, row))
+    return table
+
+
+def line(content: str, style: str = "") -> Text:
     """Text, not a string, in which rich would obey markup."""
     return Text(words.printable(content).replace("`", ""), style)

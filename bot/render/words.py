@@ -2,13 +2,23 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 
 from bot import units
-from bot.model.findings import Finding, LimitState, Verdict, worst_of_each_case
+from bot.model.findings import OUTPUTS, Finding, LimitState, Verdict, worst_of_each_case
 from bot.model.metrics import METRICS
 from bot.model.report import Report
 
 LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose first `texts` columns hold text, and the rest numbers."""
+
+    header: list[str]
+    rows: list[list[str]]
+    texts: int = 1
 
 
 def printable(text: str) -> str:
@@ -17,7 +27,11 @@ def printable(text: str) -> str:
 
 
 def name(text: str) -> str:
-    return "`" + printable(text[:LONGEST_NAME]).replace("`", "'") + "`"
+    return "`" + (printable(text[:LONGEST_NAME]).replace("`", "'") or " ") + "`"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def label(side: str) -> str:
@@ -41,8 +55,16 @@ def headline(report: Report) -> str:
     subject = name(worst.benchmark)
     if worst.is_slowdown:
         return f"{_alert(worst)}, {'accepted' if worst.accepted else 'confirmed by a rerun'}"
+    if worst.verdict is Verdict.SLOWER:
+        return f"{_alert(worst)}, not confirmed by a rerun"
     if worst.verdict is Verdict.FAILED:
-        return f"{subject} could not be measured"
+        fault = "fails the check of its outputs" if worst.has_wrong_outputs else None
+        return f"{subject} {fault or 'could not be measured'}"
+    if moved := next((finding for finding in report.findings if finding.moved), None):
+        nodes = counted(sum(move.nodes for move in moved.moved), "more node")
+        return f"{name(moved.benchmark)} runs {nodes} on the CPU"
+    if worst.metric == OUTPUTS:
+        return f"The outputs of {subject} could not be checked"
     if worst.verdict is Verdict.INCONCLUSIVE:
         return f"A slowdown of {subject} could not be ruled out"
     if worst.verdict is Verdict.FASTER and worst.metric == "latency" and worst.change:
@@ -86,23 +108,24 @@ def _adds_to(median: Verdict | None, finding: Finding) -> bool:
 
 
 def row_name(finding: Finding) -> str:
-    suffix = "" if finding.metric == "latency" else f" {METRICS[finding.metric].title}"
-    return name(finding.benchmark) + suffix
+    title = METRICS[finding.metric].title if finding.metric in METRICS else finding.metric
+    return name(finding.benchmark) + ("" if finding.metric == "latency" else f" {title}")
 
 
 def values(finding: Finding) -> tuple[str, str]:
-    unit, like = METRICS[finding.metric].unit, finding.base or finding.head
+    if not (like := finding.base or finding.head):
+        return "", ""
+    unit = METRICS[finding.metric].unit
     base, head = (units.show(v, unit, like) if v else "" for v in (finding.base, finding.head))
     return base, head
 
 
 def change(finding: Finding) -> tuple[str, str]:
     """The estimate and its interval. People would quote an inconclusive one, so it is left out."""
-    if finding.change is None or not finding.interval or not finding.base:
+    if finding.change is None or not finding.base:
         return "", ""
-    low, high = map(signed, finding.interval)
     estimate = "" if finding.verdict is Verdict.INCONCLUSIVE else f"{signed(finding.change)}%"
-    return estimate, f"({low} to {high})"
+    return estimate, "({} to {})".format(*map(signed, finding.interval)) if finding.interval else ""
 
 
 def verdict(finding: Finding) -> str:
@@ -114,23 +137,6 @@ def verdict(finding: Finding) -> str:
         parts.append(f"threshold {finding.threshold * 100:g}%")
     parts += ["accepted"] if finding.accepted else []
     return ", ".join(parts if finding.gated else [*parts, "not gated"])
-
-
-def cause(finding: Finding) -> str:
-    if not (found := finding.cause):
-        return "no one operator type explains it."
-    kind, added = name(found.op_type), units.show(found.change, units.SECONDS)
-    if found.new_nodes == 1:
-        what = f"1 new {kind} node adds {added}"
-    elif found.new_nodes:
-        what = f"{found.new_nodes} new {kind} nodes add {added}"
-    else:
-        what = f"the {kind} nodes take {added} longer"
-    return f"{what}, about {round(found.share * 10) * 10}% of the increase."
-
-
-def explained(report: Report) -> list[Finding]:
-    return worst_of_each_case([f for f in report.findings if f.is_slowdown and f.operators])
 
 
 def environment(report: Report) -> str:

@@ -1,15 +1,103 @@
-"""What a session does besides taking time."""
+"""What a session does besides taking time: its profile, its outputs, and where its nodes run."""
 
 from __future__ import annotations
 
+import os
 from typing import Any
+
+import numpy as np
+import onnxruntime as ort
+
+from . import tensors
+from .tensors import Tensors
+
+CPU = "CPUExecutionProvider"
 
 
 def configure(options: Any, job: dict[str, Any]) -> None:
     if "profile" in job:
         options.enable_profiling = True
         options.profile_file_prefix = job["profile"]
+    if job["provider"] != CPU:
+        options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
 
 
-def inspect(session: Any, _feed: dict[str, Any]) -> dict[str, Any]:
-    return {"path": session.end_profiling()}
+def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[str, Any]:
+    """End the profile or, given the folder `exchange`, describe one more call.
+
+    The first side leaves its tensors there. The second runs on those inputs, and compares.
+    """
+    if exchange is None:
+        return {"path": session.end_profiling()}
+    inputs_file, outputs_file = (os.path.join(exchange, f"{part}.npz") for part in ("in", "out"))
+    if not os.path.exists(outputs_file):
+        outputs = _run(session, feed)
+        tensors.save(inputs_file, feed)
+        tensors.save(outputs_file, outputs)
+        return _described(session, feed, outputs)
+    their_feed, theirs = tensors.load(inputs_file), tensors.load(outputs_file)
+    input_twins = tensors.twins(feed, their_feed)
+    # Generated inputs depend on their name and type, which the change may have altered.
+    borrowed = {
+        name: their_feed[twin].astype(feed[name].dtype, copy=False)
+        for name, twin in input_twins.items()
+        if tensors.are_alike(feed[name], their_feed[twin])
+    }
+    outputs = _run(session, {**feed, **borrowed})
+    output_twins = tensors.twins(outputs, theirs)
+    gaps = {
+        name: tensors.gap(outputs[name], theirs[twin])
+        for name, twin in output_twins.items()
+        if len(borrowed) == len(input_twins) and tensors.are_alike(outputs[name], theirs[twin])
+    }
+    twins = {"inputs": input_twins, "outputs": output_twins}
+    return {**_described(session, feed, outputs), "twins": twins, "gaps": gaps}
+
+
+def _run(session: Any, feed: Tensors) -> Tensors:
+    options = ort.RunOptions()
+    # A captured CUDA graph would be replayed on the timed call's buffers.
+    options.add_run_config_entry("gpu_graph_id", "-1")
+    results = session.run(None, feed, options)
+    return {item.name: _array(result) for item, result in zip(session.get_outputs(), results)}
+
+
+def _array(result: Any) -> Any:
+    """Sequences and maps become one row of all their values."""
+    if isinstance(result, dict):
+        result = np.array(list(result.values()))
+    if isinstance(result, np.ndarray):
+        return result
+    return np.concatenate([_array(item).ravel() for item in result]) if result else np.empty(0)
+
+
+def _described(session: Any, feed: Tensors, outputs: Tensors) -> dict[str, Any]:
+    def values(declared: list[Any], found: Tensors) -> list[dict[str, Any]]:
+        return [
+            {"name": item.name, "type": _short(item.type), **tensors.summary(found[item.name])}
+            for item in declared
+            if item.name in found
+        ]
+
+    return {
+        "runtime": ort.__version__,
+        "inputs": values(session.get_inputs(), feed),
+        "outputs": values(session.get_outputs(), outputs),
+        "nodes": _placement(session),
+    }
+
+
+def _short(onnx_type: str) -> str:
+    return onnx_type[len("tensor(") : -1] if onnx_type.startswith("tensor(") else onnx_type
+
+
+def _placement(session: Any) -> list[dict[str, str]] | None:
+    if session.get_providers() == [CPU]:
+        return []
+    if not hasattr(session, "get_provider_graph_assignment_info"):  # new in 1.24
+        return None
+    return [
+        {"name": node.name, "op_type": node.op_type, "provider": subgraph.ep_name}
+        for subgraph in session.get_provider_graph_assignment_info()
+        for node in subgraph.get_nodes()
+    ]

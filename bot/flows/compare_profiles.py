@@ -1,0 +1,68 @@
+"""Compare two profiles that were recorded elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bot import config
+from bot.analysis import gains, operators, placement
+from bot.errors import UsageError
+from bot.flows.profiling import warm
+from bot.formats.profiles import measurements, read_profile
+from bot.model.evidence import Machine
+from bot.model.findings import Finding, Verdict
+from bot.model.profile import Profile
+from bot.model.report import Report
+from bot.render import causes
+
+UNKNOWN_MACHINE = Machine("", "", 0, 0, [])
+NOTE = (
+    "The profiles were recorded apart, so the machine may have changed between them. Only a rerun "
+    "confirms a slowdown: compare two commits, with `profile` in a command benchmark."
+)
+
+
+def compare_profiles(
+    base: Path, head: Path, config_file: Path | None, only: Sequence[str]
+) -> Report | None:
+    """None if neither file is a profile. A config's first case lends its threshold."""
+    before, after = (read_profile(file) if file.is_file() else None for file in (base, head))
+    if not before and not after:
+        return None
+    if not before or not after:
+        raise UsageError(
+            f"{base if before else head} is a profile, but there is none at "
+            f"{head if before else base}. Give two ONNX Runtime traces or two Arm NN profiles."
+        )
+    cases = config.expand(config.read(config_file), only) if config_file else []
+    settings = cases[0].benchmark if cases else config.Benchmark.model_construct()
+    finding = _judge(*warm(before, after), settings.threshold)
+    labels = str(config_file or ""), str(base), str(head)
+    return Report(*labels, UNKNOWN_MACHINE, [finding], measurements(after), [], [NOTE])
+
+
+def _judge(base: Profile, head: Profile, threshold: float) -> Finding:
+    gain = gains.Gain.of(base.calls, head.calls)
+    if not gain.base:
+        raise UsageError(f"The calls of {base.name} took no time, so there is nothing to compare.")
+    change, margin = gain.change / gain.base, gains.SIGMAS * gain.error / gain.base
+    if gain.is_clear and abs(change) > threshold:
+        verdict = Verdict.SLOWER if change > 0 else Verdict.FASTER
+    else:
+        verdict = Verdict.UNCHANGED if change + margin < threshold else Verdict.INCONCLUSIVE
+    device = next((n.provider for n in base.nodes if n.provider not in placement.CPUS), "")
+    finding = Finding(
+        head.name,
+        "latency",
+        verdict,
+        change,
+        (change - margin, change + margin) if len(base.calls) >= gains.FEWEST_CALLS else None,
+        base=gain.base,
+        head=gain.base + gain.change,
+        threshold=threshold,
+        note="Profile more calls." if verdict is Verdict.INCONCLUSIVE else "",
+        moved=placement.moves(base.nodes, head.nodes, device),
+    )
+    if change > threshold:
+        finding = operators.account(base, head, gain.change).attach(finding)
+    return replace(finding, why=causes.why(finding))

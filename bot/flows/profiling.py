@@ -1,0 +1,39 @@
+"""Both sides' profiles, however the case gets them."""
+
+from pathlib import Path
+
+from bot.analysis import sources
+from bot.errors import BenchmarkError, UsageError
+from bot.formats import onnx_graph
+from bot.formats.profiles import read_profile
+from bot.measure.bench import Bench, Match
+from bot.measure.profiling import profile
+from bot.model.profile import Profile
+
+
+def profiles(match: Match, bench: Bench) -> tuple[Profile, Profile]:
+    """Of equally many calls, without the warm-up."""
+    *traces, calls = profile(bench, match)
+    base, head = (
+        sources.annotate(_read(trace), onnx_graph.read(subject.model))
+        for trace, subject in zip(traces, (match.base, match.head), strict=True)
+    )
+    return warm(base, head, calls)
+
+
+def warm(base: Profile, head: Profile, most: int | None = None) -> tuple[Profile, Profile]:
+    """A side has fewer calls than it made where the profiler ran out of room."""
+    calls = min(base.warm_calls, head.warm_calls, most or base.warm_calls)
+    return base.last(calls), head.last(calls)
+
+
+def _read(file: Path) -> Profile:
+    try:
+        found = read_profile(file)
+    except UsageError as error:
+        raise BenchmarkError(str(error).replace(f"{file.parent}/", "")) from None
+    finally:
+        file.unlink(missing_ok=True)
+    if found is None:
+        raise BenchmarkError("The file is neither an ONNX Runtime trace nor an Arm NN profile.")
+    return found

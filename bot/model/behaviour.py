@@ -1,0 +1,67 @@
+"""What a model computes and where, as opposed to how fast."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Value:
+    """An input or an output of one call."""
+
+    name: str
+    type: str
+    shape: list[int]
+    largest: float
+    """The largest finite magnitude."""
+    non_finite: dict[str, float]
+    """The share of its elements that are NaN, infinity and -infinity."""
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}: {self.type}{self.shape}"
+
+
+@dataclass(frozen=True)
+class Placed:
+    name: str
+    op_type: str
+    provider: str
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """One side's call on the same inputs as the other's."""
+
+    runtime: str
+    inputs: list[Value]
+    outputs: list[Value]
+    nodes: list[Placed] | None
+    """None where the runtime cannot tell without its profiler."""
+    twins: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Only the side that came second has this: the other's names for its inputs and outputs."""
+    gaps: dict[str, float] = field(default_factory=dict)
+    """And this: the largest difference in each output that could be compared."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """How one output of the head differs from the base's."""
+
+    name: str
+    distance: float | None
+    """The largest difference over the base's largest magnitude. None if they cannot be compared."""
+    new_values: list[str] = field(default_factory=list)
+    """Which of NaN, infinity and -infinity are new."""
+    is_random: bool = False
+    """Whether the model draws random numbers."""
+
+
+@dataclass(frozen=True)
+class Move:
+    """The nodes of one type that the head newly runs on the CPU."""
+
+    op_type: str
+    nodes: int
+    name: str
+    """One of them."""
+    provider: str
+    """The one that was asked for."""

@@ -1,0 +1,69 @@
+"""Where the time of each call went, whichever runtime recorded it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+Tensor = tuple[str, tuple[int, ...]]
+"""A data type and a shape."""
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node of the graph as it ran. Times are in seconds, one for each call."""
+
+    name: str
+    op_type: str
+    provider: str
+    host: Sequence[float]
+    """Without the nodes in its body."""
+    on_device: bool = False
+    """Then `host` is only the time to launch it, or to wait for others."""
+    kernels: Sequence[float] | None = None
+    inputs: tuple[Tensor, ...] = ()
+    outputs: tuple[Tensor, ...] = ()
+    runs: float = 1.0
+    """How often it ran in an average call."""
+
+    @property
+    def seconds(self) -> Sequence[float] | None:
+        """The time of its own work, where that is known."""
+        return self.kernels if self.on_device else self.host
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    calls: Sequence[float]
+    nodes: list[Node]
+    """In the order in which they ran."""
+    opset: int | None = None
+    absorbed: Counter[str] = field(default_factory=Counter)
+    """By operator type, how many of the model's nodes did not run as nodes of their own."""
+
+    @property
+    def warm_calls(self) -> int:
+        return max(len(self.calls) - 1, 1)
+
+    def last(self, calls: int) -> "Profile":
+        nodes = [
+            replace(n, host=n.host[-calls:], kernels=n.kernels and n.kernels[-calls:])
+            for n in self.nodes
+        ]
+        return replace(self, calls=self.calls[-calls:], nodes=nodes)
+
+
+@dataclass(frozen=True)
+class SourceNode:
+    name: str
+    op_type: str
+    inputs: list[str]
+    outputs: list[str]
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A model as its file has it, before the runtime optimised it. Bodies are included."""
+
+    nodes: list[SourceNode]
+    opset: int | None

@@ -1,0 +1,118 @@
+"""The cause of a slowdown in a sentence, and the tables behind it. Backticks mark names."""
+
+from bot import units
+from bot.model.explanation import Cause, Doubt, Kind, Operator, Split
+from bot.model.findings import Finding, worst_of_each_case
+from bot.model.report import Report
+from bot.render.words import Grid, counted, name, signed
+
+MOST_DETAILED, MOST_ROWS = 3, 8
+DOUBTS = {
+    Doubt.NOISE: "noise in the profile hides the cause",
+    Doubt.SCATTERED: "no one change in the operators explains it",
+    Doubt.LAUNCH_TIMES: "the profile has only the GPU's launch times, which show no cause",
+}
+PHRASES = {
+    Kind.NEW: "{new}",
+    Kind.REMOVED: "{nodes} removed",
+    Kind.FUSION: "the fusion into {before} was lost, leaving {nodes}",
+    Kind.QUANTISATION: "quantisation was lost: {nodes} instead of {before}",
+    Kind.PLACEMENT: "{nodes} moved from {before} to the CPU",
+    Kind.BACKEND: "{nodes} moved from {before} to {after}",
+    Kind.DATA_TYPE: "the data type changed from {before} to {after} for {nodes}",
+    Kind.SHAPE: "a shape changed from {before} to {after} at {name}, with {nodes} affected",
+    Kind.RUNS: "{nodes} ran more often",
+    Kind.SLOWER: "{nodes} ran more slowly",
+}
+
+
+def why(finding: Finding) -> str:
+    """Empty where the finding was not explained."""
+    clauses = [_split(finding.split)] if finding.split else []
+    detail = finding.explanation
+    if cause := finding.cause:
+        share = f"about {round(cause.share * 10) * 10}% of the increase"
+        is_one = cause.nodes + cause.others == 1
+        verb = f" add{'s' * is_one}" if cause.kind is Kind.NEW else ", adding"
+        clauses.append(f"{_phrase(cause)}{verb} {_time(cause.change)}, {share}")
+    elif detail and detail.doubt:
+        clauses.append(DOUBTS[detail.doubt])
+        if detail.doubt is Doubt.LAUNCH_TIMES and detail.differences:
+            clauses[-1] += f", but the graph differs: {_phrase(detail.differences[0])}"
+    return "; ".join(clauses) + "." * bool(clauses)
+
+
+def explained(report: Report) -> list[Finding]:
+    return worst_of_each_case([finding for finding in report.findings if why(finding)])
+
+
+def label(finding: Finding) -> str:
+    is_named = finding.cause or (finding.split and finding.split.runtime is not None)
+    return "Likely cause" if is_named else "No cause named"
+
+
+def grids(finding: Finding) -> list[Grid]:
+    if not (detail := finding.explanation):
+        return []
+    increase = (finding.base or 0.0) * (finding.change or 0.0)
+    rows = [
+        [_phrase(each), _time(each.change), _share(each.share) if each.change else ""]
+        for each in detail.differences[:MOST_ROWS]
+    ]
+    rest = detail.left_over + sum(each.change or 0.0 for each in detail.differences[MOST_ROWS:])
+    if detail.opsets:
+        rows.append(["the opset changed from {} to {}".format(*detail.opsets), "", ""])
+    rows.append(["left over", _time(rest), _share(rest / increase) if increase else ""])
+    found = [
+        Grid([f"Difference in {name(finding.benchmark)}", "Added", "Share"], rows),
+        Grid(["Operator type", "Runs on", "Added", "Share"], _rows(_largest(detail.types)), 2),
+        Grid(["Node", "Type", "Runs on", "Added", "Share"], _rows(finding.operators, True), 3),
+    ]
+    return [grid for grid in found if grid.rows]
+
+
+def _largest(types: list[Operator]) -> list[Operator]:
+    """What got faster matters too: it is what the new nodes replaced."""
+    kept = sorted(types, key=lambda each: -abs(each.change))[:MOST_ROWS]
+    return sorted(kept, key=lambda each: -each.change)
+
+
+def _rows(operators: list[Operator], with_type: bool = False) -> list[list[str]]:
+    return [
+        [
+            *map(name, [o.name, *[o.op_type] * with_type, o.provider]),
+            _time(o.change),
+            _share(o.share),
+        ]
+        for o in operators[:MOST_ROWS]
+    ]
+
+
+def _phrase(cause: Cause) -> str:
+    others = f" and {counted(cause.others, 'other')}" if cause.others else ""
+    node = f"{name(cause.op_type)} node"
+    new = counted(cause.nodes, f"new {node}") + others
+    return PHRASES[cause.kind].format(
+        new=new + (f" in place of {name(cause.before)}" if cause.before else ""),
+        nodes=counted(cause.nodes, node) + others,
+        **{field: name(getattr(cause, field)) for field in ("name", "before", "after")},
+    )
+
+
+def _split(split: Split) -> str:
+    runtime = "onnxruntime {} → {}".format(*map(name, split.runtimes))
+    if split.model is None or split.runtime is None:
+        return f"noise hides how much is due to the model and how much to {runtime}"
+    if not split.model:
+        return f"the model is the same, so it is all due to {runtime}"
+    return (
+        f"the model accounts for {signed(split.model)}% and {runtime} for {signed(split.runtime)}%"
+    )
+
+
+def _time(seconds: float | None) -> str:
+    return "" if seconds is None else units.show(seconds, units.SECONDS).replace("-", "−")
+
+
+def _share(share: float) -> str:
+    return f"{round(share * 100)}%".replace("-", "−")

@@ -1,0 +1,68 @@
+"""Keeping, summing up and comparing the tensors of a call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+Tensors = dict[str, Any]
+CHUNK = 1 << 16
+"""Elements at a time, so that a large output is not copied whole."""
+NON_FINITE: dict[str, Any] = {"NaN": np.isnan, "infinity": np.isposinf, "-infinity": np.isneginf}
+
+
+def save(file: str, tensors: Tensors) -> None:
+    """By position, as a tensor's name may be anything. Strings as text, which needs no pickle."""
+    plain = [each.astype(str) if _is_text(each) else each for each in tensors.values()]
+    np.savez(file, *plain, names=np.array(list(tensors), str))
+
+
+def load(file: str) -> Tensors:
+    with np.load(file) as saved:
+        return {str(name): saved[f"arr_{index}"] for index, name in enumerate(saved["names"])}
+
+
+def twins(ours: Tensors, theirs: Tensors) -> dict[str, str]:
+    """Matched by name, and the renamed ones in order."""
+    new, gone = [n for n in ours if n not in theirs], [n for n in theirs if n not in ours]
+    renamed = dict(zip(new, gone)) if len(new) == len(gone) else {}
+    return {**{name: name for name in ours if name in theirs}, **renamed}
+
+
+def are_alike(one: Any, other: Any) -> bool:
+    return bool(one.shape == other.shape and _is_text(one) == _is_text(other))
+
+
+def summary(tensor: Any) -> dict[str, Any]:
+    largest, counts = 0.0, dict.fromkeys(NON_FINITE, 0)
+    for chunk in () if _is_text(tensor) else _chunks(tensor):
+        finite = np.isfinite(chunk)
+        largest = max(largest, float(np.abs(chunk).max(where=finite, initial=0)))
+        for kind, test in () if finite.all() else NON_FINITE.items():
+            counts[kind] += int(test(chunk).sum())
+    shares = {kind: count / tensor.size for kind, count in counts.items() if count}
+    return {"shape": list(tensor.shape), "largest": largest, "non_finite": shares}
+
+
+def gap(one: Any, other: Any) -> float:
+    """The largest difference. Infinite where text differs, or only one is a number."""
+    if _is_text(one):
+        return 0.0 if np.array_equal(one.astype(str), other.astype(str)) else np.inf
+    largest = 0.0
+    with np.errstate(invalid="ignore", over="ignore"):
+        for ours, theirs in zip(_chunks(one), _chunks(other)):
+            differs = (ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs))
+            found = np.abs(ours - theirs).max(where=differs, initial=0)
+            largest = max(largest, np.inf if np.isnan(found) else float(found))
+    return largest
+
+
+def _is_text(tensor: Any) -> bool:
+    return tensor.dtype.kind in "OU"
+
+
+def _chunks(tensor: Any) -> Iterator[Any]:
+    flat = tensor.reshape(-1)
+    return (flat[at : at + CHUNK].astype(np.float64) for at in range(0, flat.size, CHUNK))
