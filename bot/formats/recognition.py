@@ -8,6 +8,7 @@ from typing import Any
 from bot.errors import FormatError
 from bot.formats import (
     browser_session,
+    csv_results,
     custom_json,
     go_bench,
     google_benchmark,
@@ -17,6 +18,7 @@ from bot.formats import (
     pytest_benchmark,
     trtexec,
 )
+from bot.formats.table import read_table
 from bot.formats.text import documents
 from bot.model.results import Result, Session
 
@@ -42,6 +44,8 @@ def read_session(text: str, format: str | None = None) -> tuple[str, Session]:
     text = text.removeprefix("\ufeff")
     if format == "go-bench" or (not format and go_bench.SIGN.search(text)):
         found = [("go-bench", go_bench.read(text))]
+    elif format in (None, "csv") and (table := read_table(text)):
+        found = [("csv", csv_results.read(table))]
     else:
         found = [pair for document in documents(text) if (pair := _read_json(document))]
     sessions = [session for name, session in found if name == (format or found[0][0])]

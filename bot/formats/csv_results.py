@@ -1,0 +1,66 @@
+"""Results as CSV with the columns benchmark, value and unit. Repeated rows are samples."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bot.errors import FormatError
+from bot.formats.quantities import Quantity, quantity
+from bot.formats.samples import failed, measured
+from bot.formats.table import Table
+from bot.model.metrics import METRICS
+from bot.model.results import Session
+
+PASSED = ("", "ok", "pass", "passed", "success", "true")
+DIRECTIONS = {"": None, "lower": False, "smaller": False, "higher": True, "bigger": True}
+LATENCY = ("time", "median", "p50", "duration")
+
+
+def entries(table: Table) -> Iterator[tuple[str, Quantity, float | None]]:
+    """Each row's benchmark, what it measures, and its value as written. None if it failed."""
+    if "unit" not in table.columns:
+        raise FormatError("it has no column named unit. Add one, with units such as ms")
+    columns = map(table.column, ("unit", "metric", "better", "status"))
+    rows = zip(table.lines, table.filled("benchmark"), table.values(), *columns, strict=True)
+    for line, name, value, unit, metric, better, status in rows:
+        try:
+            kind = _kind(unit, metric, better)
+        except ValueError as error:
+            raise FormatError(f"line {line}: {error}") from None
+        yield name, kind, value if not status or status.casefold() in PASSED else None
+
+
+def read(table: Table) -> Session:
+    if len(set(table.column("commit"))) > 1:
+        raise FormatError("it has the results of several commits. Keep those of one")
+    series: dict[str, dict[Quantity, list[float]]] = defaultdict(lambda: defaultdict(list))
+    failures: dict[tuple[str, str], int] = defaultdict(int)
+    for name, kind, value in entries(table):
+        samples = series[name][kind._replace(factor=1.0)]
+        if value is None:
+            failures[name, kind.metric] += 1
+        else:
+            samples.append(value * kind.factor)
+    results = [
+        failed(name, "A row failed or has no value.", kind, count)
+        if (count := failures[name, kind.metric])
+        else measured(name, kind, samples)
+        for name, kinds in series.items()
+        for kind, samples in kinds.items()
+    ]
+    return Session(results)
+
+
+@functools.lru_cache(maxsize=1024)
+def _kind(unit: str, metric: str, better: str) -> Quantity:
+    kind, plain = quantity(unit), "_".join(metric.casefold().split())
+    if better.casefold() not in DIRECTIONS:
+        raise ValueError(f"better is {better[:100]!r}. Write lower or higher")
+    if known := METRICS.get(plain := "latency" if plain in LATENCY else plain):
+        if unit and known.unit != kind.unit:
+            raise ValueError(f"{plain} cannot be in {unit[:100]!r}. Use a unit like {known.unit}")
+        if unit:
+            kind = kind._replace(metric=plain, higher_is_better=known.higher_is_better)
+    elif metric:
+        kind = kind._replace(metric=metric)
+    return kind._replace(higher_is_better=DIRECTIONS[better.casefold()]) if better else kind
