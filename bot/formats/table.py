@@ -22,19 +22,6 @@ COLUMNS = {
     "date": ("date", "timestamp", "datetime"),
 }
 NO_VALUE = ("", "-", "\u2013", "na", "n/a", "#n/a", "nan", "null", "none", "failed", "error")
-    "",
-    "-",
-    "\u2013",
-    "\u2014",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "failed",
-    "error",
-)
 GROUPING = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 SPELLINGS = {
