@@ -61,14 +61,18 @@ class Inquiry:
 
 
 def investigate(
-    inquiries: list[Inquiry], budget: float, next_round: Callable[[], None], progress: Progress
+    inquiries: list[Inquiry],
+    budget: float,
+    next_round: Callable[[], None],
+    progress: Progress,
+    share: float = 1.0,
 ) -> None:
-    """Fill in each inquiry's evidence and findings."""
+    """Fill in each inquiry's evidence and findings. `share` is of the false-alarm rate."""
     spent = _gather(inquiries, SCREENING, budget * SCREENING_SHARE, next_round, progress)
     suspects = [i for i in inquiries if not i.failed and any(map(is_suspect, i.findings))]
     # The rerun's data is fresh, so only the suspects need share the false-alarm rate.
     tests = sum(len(suspect.gate.metrics) for suspect in suspects)
-    rerun = Standard(RERUN_LOOKS, FALSE_ALARM / max(tests, 1), confirms=True)
+    rerun = Standard(RERUN_LOOKS, FALSE_ALARM * share / max(tests, 1), confirms=True)
     # Shared evenly, too little time would confirm none of them.
     is_short = sum(s.pair_seconds for s in suspects) * RERUN_LOOKS.first > budget - spent
     suspects.sort(key=lambda suspect: -max(f.change or 0.0 for f in suspect.findings))

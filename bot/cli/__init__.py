@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from bot.cli import compare, demo, history, measuring, publish
+from bot.cli import compare, demo, files, history, measuring, publish
 from bot.errors import LaggardError, UsageError
 
 INTERRUPTED = 130
@@ -16,6 +16,8 @@ COMMANDS = [
     measuring.calibrate,
     history.record,
     publish.publish,
+    files.show,
+    files.merge,
     demo.demo,
 ]
 

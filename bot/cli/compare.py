@@ -10,6 +10,7 @@ from bot.cli import shared
 from bot.errors import UsageError
 
 if TYPE_CHECKING:
+    from bot.model.job import Job
     from bot.model.report import Report
 
 
@@ -17,12 +18,14 @@ if TYPE_CHECKING:
 @click.argument("base", required=False)
 @click.argument("head", required=False)
 @shared.options
+@shared.job_options
 def compare(
     base: str | None,
     head: str | None,
     config: Path | None,
     only: tuple[str, ...],
     json: Path | None,
+    job: "Job",
 ) -> None:
     """Compare two commits, two model files or two profiles.
 
@@ -41,11 +44,12 @@ def compare(
 
         models = [side for side in (base, head) if side and _is_model(side)]
         if base and head and (len(models) == 2 or (os.path.isfile(base) and os.path.isfile(head))):
-            report = compare_files(workshop, Path(base), Path(head), config, only)
+            report = compare_files(workshop, Path(base), Path(head), config, only, job)
         elif any(map(os.path.isfile, models)):
             raise UsageError("Give two model files or two commits, not one of each.")
         else:
-            report = compare_revisions(Workspace(workshop, Path.cwd(), config, only), base, head)
+            workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
+            report = compare_revisions(workspace, base, head)
     shared.finish(report, json)
 
 

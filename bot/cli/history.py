@@ -1,17 +1,24 @@
 """The commands that keep and read the history."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli import shared
 from bot.errors import LaggardError
 
+if TYPE_CHECKING:
+    from bot.model.job import Job
+
 
 @click.command()
 @click.argument("commit", default="HEAD")
 @shared.options
-def record(commit: str, config: Path | None, only: tuple[str, ...], json: Path | None) -> None:
+@shared.job_options
+def record(
+    commit: str, job: "Job", config: Path | None, only: tuple[str, ...], json: Path | None
+) -> None:
     """Measure a commit, check recent ones, and push to the branch laggard-data.
 
     \b
@@ -21,7 +28,7 @@ def record(commit: str, config: Path | None, only: tuple[str, ...], json: Path |
         from bot.flows.record import data_branch, measure_commit, store
         from bot.flows.workspace import Workspace
 
-        workspace = Workspace(workshop, Path.cwd(), config, only)
+        workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
         report = measure_commit(workspace, commit)
         try:
             store(report, data_branch(workspace))

@@ -2,16 +2,21 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli import shared
 from bot.errors import LaggardError
 
+if TYPE_CHECKING:
+    from bot.model.job import Job
+
 
 @click.command()
 @shared.options
-def run(config: Path | None, only: tuple[str, ...], json: Path | None) -> None:
+@shared.job_options
+def run(job: "Job", config: Path | None, only: tuple[str, ...], json: Path | None) -> None:
     """Measure the working tree alone.
 
     \b
@@ -21,7 +26,7 @@ def run(config: Path | None, only: tuple[str, ...], json: Path | None) -> None:
         from bot.flows import run as flow
         from bot.flows.workspace import Workspace
 
-        workspace = Workspace(workshop, Path.cwd(), config, only)
+        workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
         report = flow.run(workspace, workspace.working_tree())
     shared.finish(report, json)
 

@@ -1,6 +1,7 @@
 """What the commands have in common."""
 
 import contextlib
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -13,9 +14,9 @@ from bot.errors import UsageError
 
 if TYPE_CHECKING:
     from bot.flows.workshop import Workshop
-    from bot.model.calibration import Calibration
     from bot.model.progress import Progress
     from bot.model.report import Report
+    from bot.model.results import Listing
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -26,9 +27,14 @@ def _writable(_context: click.Context, _option: click.Parameter, file: Path | No
     return file
 
 
+json_option = click.option(
+    "--json", type=FILE, callback=_writable, help="Write the result as data."
+)
+
+
 def options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--json", type=FILE, callback=_writable, help="Write the result as data."),
+        json_option,
         click.option(
             "--only", multiple=True, metavar="NAME", help="Only this benchmark. Repeatable."
         ),
@@ -36,6 +42,21 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
     ):
         command = option(command)
     return command
+
+
+def job_options(command: Callable[..., None]) -> Callable[..., None]:
+    """For a job of a matrix. The command gets them as `job`."""
+
+    @click.option("--shard", default="", metavar="I/N", help="Only the Ith of N shares of cases.")
+    @click.option("--runner", default="", metavar="KIND", help="This runner's kind, for a merge.")
+    @click.option("--runners", default="", metavar="KINDS", help="All to be merged, as in cpu,gpu.")
+    @functools.wraps(command)
+    def with_job(shard: str, runner: str, runners: str, **others: object) -> None:
+        from bot.model.job import Job
+
+        command(job=Job.parse(shard, runner, runners), **others)
+
+    return with_job
 
 
 @contextlib.contextmanager
@@ -70,22 +91,23 @@ def _progress_bar() -> Iterator["Progress"]:
         )
 
 
-def save(result: "Report | Calibration", file: Path | None) -> None:
+def save(result: object, file: Path | None) -> None:
     if file:
         from bot.formats import report_file
 
         file.write_bytes(report_file.dump(result))
 
 
-def show(report: "Report", file: Path | None) -> None:
+def show(result: "Report | Listing", file: Path | None) -> None:
     import rich
 
-    from bot.render import terminal
+    from bot.model.results import Listing
+    from bot.render import results, terminal
 
-    save(report, file)
-    rich.print(terminal.report(report))
+    save(result, file)
+    rich.print(results.table(result) if isinstance(result, Listing) else terminal.report(result))
 
 
-def finish(report: "Report", file: Path | None) -> NoReturn:
-    show(report, file)
-    sys.exit(report.exit_code)
+def finish(result: "Report | Listing", file: Path | None) -> NoReturn:
+    show(result, file)
+    sys.exit(result.exit_code)

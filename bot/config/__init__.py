@@ -3,6 +3,7 @@
 from bot.config.cases import Case, expand
 from bot.config.reading import DEFAULT_NAME, parse, read
 from bot.config.schema import CPU, CUDA, TENSORRT, Benchmark, Config
+from bot.config.sharding import assign
 
 __all__ = [
     "CPU",
@@ -12,6 +13,7 @@ __all__ = [
     "Benchmark",
     "Case",
     "Config",
+    "assign",
     "expand",
     "parse",
     "read",

@@ -72,7 +72,13 @@ class Case:
 
     @property
     def definition(self) -> str:
-        """A hash of what is measured. Defaults are left out, so that new keys do not move it."""
+        """A hash of what is measured."""
+        text = json.dumps(self.choices, sort_keys=True, default=str)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """What is measured. Defaults are left out, so that new keys do not change it."""
         settings, fields = self.benchmark, Benchmark.model_fields
         values = {key: (getattr(settings, key), fields[key].default) for key in DEFINING_KEYS} | {
             "provider": (self.provider, CPU),
@@ -81,9 +87,7 @@ class Case:
             "dims": (self.dims, {}),
             "rows": (self.rows, None),
         }
-        chosen = {key: value for key, (value, default) in values.items() if value != default}
-        text = json.dumps(chosen, sort_keys=True, default=str)
-        return hashlib.sha256(text.encode()).hexdigest()[:12]
+        return {key: value for key, (value, default) in values.items() if value != default}
 
     @property
     def gate(self) -> Gate:

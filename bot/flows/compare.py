@@ -15,6 +15,7 @@ from bot.measure.building import subject_of_file
 from bot.measure.checkouts import Commit, Side
 from bot.measure.contender import blaming
 from bot.measure.model_files import provably_same
+from bot.model.job import Job
 from bot.model.report import Report
 
 
@@ -35,11 +36,18 @@ def compare(
     bench = Bench(workshop.launchers, workshop.scratch)
     lineup = Comparison(workspace, base, head, cases, always_measure).line_up(bench)
     labels = workspace.config_path, base.label, head.label
-    return measure(lineup, bench, workspace.config.run.budget, workshop.progress, labels)
+    return measure(
+        lineup, bench, workspace.config.run.budget, workshop.progress, labels, workspace.job
+    )
 
 
 def compare_files(
-    workshop: Workshop, base: Path, head: Path, config_file: Path | None, only: Sequence[str]
+    workshop: Workshop,
+    base: Path,
+    head: Path,
+    config_file: Path | None,
+    only: Sequence[str],
+    job: Job,
 ) -> Report:
     """A config is optional. Its benchmarks lend their settings, whatever model they name."""
     if config_file:
@@ -48,7 +56,8 @@ def compare_files(
         own = config.Benchmark.model_construct(name=head.stem, model=str(head))
         settings = config.Config.model_construct(benchmark=[own])
     lineup = Lineup()
-    for case in config.expand(settings, only):
+    cases, job = config.assign(config.expand(settings, only), only, job)
+    for case in cases:
         try:
             with blaming("base"):
                 before = subject_of_file(base, case.benchmark.python)
@@ -64,4 +73,4 @@ def compare_files(
             lineup.matches.append(Match(case, before, after))
     bench = Bench(workshop.launchers, workshop.scratch)
     labels = str(config_file or ""), str(base), str(head)
-    return measure(lineup, bench, settings.run.budget, workshop.progress, labels)
+    return measure(lineup, bench, settings.run.budget, workshop.progress, labels, job)

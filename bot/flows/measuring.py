@@ -17,6 +17,7 @@ from bot.measure.bench import Bench
 from bot.measure.model_files import Subject
 from bot.model.evidence import Evidence, Measurement, Run
 from bot.model.findings import Verdict
+from bot.model.job import Job
 from bot.model.metrics import METRICS
 from bot.model.progress import Progress
 from bot.model.report import Report
@@ -30,13 +31,14 @@ def measure(
     budget: float,
     progress: Progress,
     labels: tuple[str, str | None, str],
+    job: Job,
 ) -> Report:
     """`labels` are the config's, the base's and the head's."""
     evidence = []
     if lineup.matches or lineup.alone or lineup.untried:
         with bench.exclusive(progress):
             deadline = time.monotonic() + budget
-            evidence += _compare(lineup, bench, deadline, progress)
+            evidence += _compare(lineup, bench, deadline, progress, job.share)
             evidence += _measure_alone(lineup, bench, deadline, progress)
     measurements = [
         Measurement(case.benchmark, metric, value, METRICS[metric].unit)
@@ -44,10 +46,12 @@ def measure(
         for metric, value in metrics.summarize(case.head_runs).items()
     ]
     notes = list(dict.fromkeys(bench.notes + caveats(lineup, evidence)))
-    return Report(*labels, bench.machine, lineup.findings, measurements, evidence, notes)
+    return Report(*labels, bench.machine, lineup.findings, measurements, evidence, notes, job=job)
 
 
-def _compare(lineup: Lineup, bench: Bench, deadline: float, progress: Progress) -> list[Evidence]:
+def _compare(
+    lineup: Lineup, bench: Bench, deadline: float, progress: Progress, share: float
+) -> list[Evidence]:
     inquiries = [
         sequential.Inquiry(Evidence(m.case.name), m.case.gate, functools.partial(bench.pair, m))
         for m in lineup.matches
@@ -55,7 +59,9 @@ def _compare(lineup: Lineup, bench: Bench, deadline: float, progress: Progress) 
     if inquiries:
         bench.expect(lineup.matches, rounds=sequential.SCREENING.looks.first)
         _load_scipy()
-    sequential.investigate(inquiries, deadline - time.monotonic(), bench.next_round, progress)
+    sequential.investigate(
+        inquiries, deadline - time.monotonic(), bench.next_round, progress, share
+    )
     for match, inquiry in zip(lineup.matches, inquiries, strict=True):
         has_time = time.monotonic() < deadline
         lineup.findings += explain(inquiry.findings, match, bench, progress, has_time)

@@ -59,7 +59,7 @@ class Recording:
                 for culprit in blame.culprits(reports[-1]):
                     culprits[culprit.head].append(culprit)
                 self._notes += blame.notes
-        report = _merge(reports)
+        report = _merge(reports or [run(self._workspace, self._head)])  # a shard may have no case
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         return replace(
             report,
@@ -98,12 +98,13 @@ def measure_commit(workspace: Workspace, revision: str) -> Report:
 
 def store(report: Report, branch: DataBranch) -> None:
     """If the push fails, the report is kept in a file."""
-    if report.record is None:
+    if not report.records:
         raise UsageError(
             "This report holds no record. `laggard record --json` writes one that does."
         )
     try:
-        branch.add(report.record)
+        for record in report.records:
+            branch.add(record)
     except LaggardError as error:
         with tempfile.NamedTemporaryFile(prefix="laggard-", suffix=".json", delete=False) as file:
             file.write(report_file.dump(report))

@@ -14,7 +14,9 @@ def run(workspace: Workspace, side: Side) -> Report:
     bench = Bench(workshop.launchers, workshop.scratch)
     labels = workspace.config_path, None, side.label
     lineup = line_up_alone(workspace, side)
-    return measure(lineup, bench, workspace.config.run.budget, workshop.progress, labels)
+    return measure(
+        lineup, bench, workspace.config.run.budget, workshop.progress, labels, workspace.job
+    )
 
 
 def line_up_alone(workspace: Workspace, side: Side) -> Lineup:

@@ -12,6 +12,7 @@ from bot.flows.workshop import Workshop
 from bot.measure.building import Builder
 from bot.measure.checkouts import Commit, Side, WorkingTree
 from bot.measure.mirror import Mirror
+from bot.model.job import Job
 
 
 class Workspace:
@@ -22,12 +23,13 @@ class Workspace:
         config_file: Path | None = None,
         only: Sequence[str] = (),
         credentials: git.Settings = (),
+        job: Job | None = None,
     ) -> None:
         self.workshop, self.only, self.credentials = workshop, only, credentials
         self.repo = git.discover(folder)
         file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
         self.config = config.read(file)
-        self.cases = config.expand(self.config, only)
+        self.cases, self.job = config.assign(config.expand(self.config, only), only, job or Job())
         file = file.resolve()
         self._config_is_inside = file.is_relative_to(self.repo.path)
         self.config_path = (

@@ -3,7 +3,7 @@
 import itertools
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from bot.errors import FormatError
@@ -22,8 +22,12 @@ def measured(
     kind: Quantity,
     samples: Sequence[float] = (),
     stated: Mapping[str, float | None] | None = None,
+    wanted: Collection[str] = (),
 ) -> Result:
-    """`stated` is the file's own summary: a median or a mean, and any of `Result.summary`."""
+    """`stated` is the file's own summary: a median or a mean, and any of `Result.summary`.
+
+    What is stated or `wanted` is summarised however few the samples.
+    """
     claims = {key: value for key, value in (stated or {}).items() if value is not None}
     _require_possible(name, kind, [*samples, *claims.values()])
     figures = _summarize(samples) if samples else claims
@@ -44,7 +48,7 @@ def measured(
         for key, figure in figures.items()
         if kind.metric == "latency"
         and key != "median"
-        and (key in claims or len(samples) >= METRICS[key].min_calls)
+        and (key in claims or key in wanted or len(samples) >= METRICS[key].min_calls)
     }
     scaled = [sample * kind.factor for sample in samples]
     return Result(

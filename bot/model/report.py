@@ -6,6 +6,7 @@ from typing import Literal
 from bot.model.evidence import Evidence, Machine, Measurement
 from bot.model.findings import Finding, Verdict
 from bot.model.history import Alert, Record
+from bot.model.job import Job, Part, on_runner
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,30 @@ class Report:
     """By benchmark, its recent commits on the default branch, as changes since the oldest."""
     gate_changes: list[str] = field(default_factory=list)
     """How the head's config tried to weaken the base's."""
+    job: Job = field(default_factory=Job)
+    sources: list[Part] = field(default_factory=list)
+    """In a merged report, the reports that it joins."""
+    missing: list[str] = field(default_factory=list)
+    """The shards and kinds of runner that it should have joined too."""
     format: Literal[1] = 1
+
+    @property
+    def records(self) -> list[Record]:
+        """Its own, or that of each job that it joins."""
+        return [r for r in (self.record, *(part.record for part in self.sources)) if r]
+
+    @property
+    def command(self) -> str:
+        return "record" if self.records else "compare" if self.base else "run"
 
     @property
     def alerts(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.is_alert]
+
+    def case_name(self, name: str) -> str:
+        """As the config knows it, without the kind of runner that a merge added."""
+        suffixes = (on_runner("", part.job.runner) for part in self.sources if part.job.runner)
+        return next((name.removesuffix(s) for s in suffixes if name.endswith(s)), name)
 
     def with_verdict(self, verdict: Verdict) -> list[Finding]:
         return [f for f in self.findings if f.gated and f.verdict is verdict]

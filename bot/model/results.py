@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from bot.model.evidence import Measurement
+from bot.model.job import Source
+
 
 @dataclass(frozen=True)
 class Result:
@@ -35,3 +38,30 @@ class Session:
     """The options and the environment, on which pooled sessions must agree."""
     run_id: str = ""
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What `show` read, or what `merge` pooled."""
+
+    format: str
+    measurements: list[Measurement]
+    results: list[Result] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls, format: str, results: list[Result], sources: list[Source], notes: list[str]
+    ) -> "Listing":
+        measurements = [
+            Measurement(result.name, metric, value, result.unit)
+            for result in results
+            if result.value is not None
+            for metric, value in ({result.metric: result.value} | result.summary).items()
+        ]
+        return cls(format, measurements, results, sources, list(dict.fromkeys(notes)))
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if any(result.value is None for result in self.results) else 0

@@ -122,7 +122,7 @@ def _next_step(report: Report) -> str:
         return ""
     # Whole hashes: a pull request's merge commit is in nobody's clone, and must be fetched.
     command = ["laggard", "compare", report.base, report.head]
-    command += ["--only", worst_first(report.alerts)[0].benchmark]
+    command += ["--only", report.case_name(worst_first(report.alerts)[0].benchmark)]
     command += [] if report.config == "laggard.toml" else ["--config", report.config]
     quoted = text("`" + shlex.join(command).replace("`", "?") + "`")
     return f"**Next:** reproduce with {quoted}, or accept it with the label `perf-accepted`."

@@ -22,6 +22,7 @@ COLOURS = {
     Verdict.INCONCLUSIVE: "yellow",
     Verdict.FASTER: "green",
 }
+MOST_ROWS = 200
 RUN_COLUMNS = ("latency", "mean", "p95", "load_time", "first_run", "peak_memory")
 
 
@@ -29,7 +30,10 @@ def report(result: Report) -> RenderableType:
     parts: list[RenderableType] = []
     if result.findings:
         parts += [line(words.headline(result), "bold"), line(words.tally(result))]
-        parts.append(_findings(worst_first(words.notable(result))))
+        findings = worst_first(words.notable(result))
+        parts.append(_findings(findings[:MOST_ROWS]))
+        if findings[MOST_ROWS:]:
+            parts.append(line(f"These are the worst. --json has all {len(findings):,} rows."))
     if measured := _measured_alone(result):
         parts.append(measured)
     explained = causes.explained(result)
