@@ -31,6 +31,8 @@ def value(runs: Sequence[Run], metric: str) -> float | None:
         return None
     if metric in _POOLED:
         return _POOLED[metric]([sample for run in runs for sample in undisturbed(run)]) or None
+    if metric not in _OF_PROCESS:
+        return None
     values = [_OF_PROCESS[metric](run) or 0 for run in runs]
     return float(statistics.median(values)) if all(values) else None
 

@@ -12,6 +12,14 @@ class Metric:
     """Calls that one process must time before this metric is reported."""
 
 
+OF_HARNESSES = {
+    "throughput": Metric("1/s", "throughput", higher_is_better=True),
+    "bandwidth": Metric("B/s", "bandwidth", higher_is_better=True),
+    "memory": Metric("B", "memory"),
+    "allocations": Metric("", "allocations"),
+    "cost": Metric("", "cost"),
+    "score": Metric("", "score", higher_is_better=True),
+}
 METRICS = {
     "latency": Metric("s", "median latency"),
     "mean": Metric("s", "mean latency"),
@@ -27,6 +35,7 @@ METRICS = {
     "peak_memory": Metric("B", "peak memory"),
     "gpu_memory": Metric("B", "GPU memory"),
     "model_size": Metric("B", "model size"),
+    **OF_HARNESSES,
 }
 
 
