@@ -32,7 +32,7 @@ def join(files: dict[Source, Report]) -> Report:
     if has_kinds:
         jobs = {source: _renamed(report, report.job.runner) for source, report in jobs.items()}
     _require_distinct(jobs)
-    whole = _concatenated(list(jobs.values()))
+    whole = concatenated(list(jobs.values()))
     return replace(
         whole,
         findings=whole.findings
@@ -120,7 +120,7 @@ def _require_distinct(jobs: dict[Source, Report]) -> None:
                 )
 
 
-def _concatenated(reports: Sequence[Report]) -> Report:
+def concatenated(reports: Sequence[Report]) -> Report:
     reports = share_false_alarms(reports)
     culprits = defaultdict(list)
     for report in reports:
@@ -142,7 +142,7 @@ def _concatenated(reports: Sequence[Report]) -> Report:
         evidence=[case for report in reports for case in report.evidence],
         notes=list(dict.fromkeys([note for report in reports for note in report.notes] + bases)),
         record=None,
-        culprits=[_concatenated(group) for group in culprits.values()],
+        culprits=[concatenated(group) for group in culprits.values()],
         updates=list(dict.fromkeys(alert for report in reports for alert in report.updates)),
         trends={name: trend for report in reports for name, trend in report.trends.items()},
         gate_changes=list(dict.fromkeys(c for report in reports for c in report.gate_changes)),
