@@ -10,6 +10,7 @@ from bot.model.explanation import Kind
 from bot.model.profile import Node, Profile
 
 COPIES = ("MemcpyToHost", "MemcpyFromHost", "CopyMemGeneric")
+FLOATS = {"float16", "bfloat16", "float", "double"}
 MORE_RUNS = 1.02
 REACH = 25
 """How many nodes may run between two parts of what was one fused node."""
@@ -26,6 +27,12 @@ class Difference:
     kind: Kind
     before: str = ""
     after: str = ""
+
+    @property
+    def only_serves(self) -> bool:
+        """Whether it is a Cast or a copy that is there because other nodes changed."""
+        is_conversion = not self.base and self.node.op_type in ("Cast", *COPIES)
+        return is_conversion and self.kind in (Kind.DATA_TYPE, Kind.PLACEMENT)
 
     @property
     def topic(self) -> tuple[Kind, str]:
@@ -57,11 +64,14 @@ def _how(base: Node | None, head: Node | None) -> tuple[Kind, str, str]:
     if head.provider in CPUS and base.provider not in CPUS:
         return Kind.PLACEMENT, base.provider, head.provider
     if base.op_type != head.op_type:
-        return Kind.NEW, "", ""
+        # The runtime has fewer fusions for some types, so that the type is the cause.
+        was, now = (node.inputs[0][0] if node.inputs else "" for node in (base, head))
+        is_retyped = was != now and {was, now} <= FLOATS
+        return (Kind.DATA_TYPE, was, now) if is_retyped else (Kind.NEW, "", "")
     # Weights that the runtime has packed are not listed, and which those are varies.
     listed = len(base.inputs) if len(base.inputs) == len(head.inputs) else 1
-    tensors = list(zip(base.inputs[:listed], head.inputs[:listed], strict=False))
-    tensors += zip(base.outputs, head.outputs, strict=False)
+    inputs = list(zip(base.inputs[:listed], head.inputs[:listed], strict=False))
+    tensors = [*inputs[:1], *zip(base.outputs, head.outputs, strict=False), *inputs[1:]]
     for kind, part in ((Kind.DATA_TYPE, 0), (Kind.SHAPE, 1)):
         for before, after in tensors:
             if before[part] != after[part]:

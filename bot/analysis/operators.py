@@ -130,7 +130,8 @@ def _net(group: list[Row]) -> list[Row]:
 
 def _cause(group: list[Row], increase: float) -> Cause:
     gain, present = _total(group), _net(group)
-    types = _grouped(present or group, _op_type).values()
+    subjects = [row for row in present if not row.difference.only_serves]
+    types = _grouped(subjects or present or group, _op_type).values()
     leading = max(types, key=lambda rows: (_total(rows).change, len(rows)))
     first = max(leading, key=lambda row: row.gain.change).difference
     kind, before = first.kind if present else Kind.REMOVED, first.before
