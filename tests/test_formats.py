@@ -155,7 +155,10 @@ def test_entries_of_one_name_are_not_mixed():
         ('[{"name": "a", "unit": "s", "value": true}]', None, r"\[0\].value"),
         ('[{"name": "a", "unit": "s", "value": 1, "value": 2}]', None, "two values"),
         ("BenchmarkA 10 5 ns/op\nBenchmarkB 10 7", None, "line 2"),
-        ("", None, "known format"),
+        ("", None, "it is empty"),
+        ("words", None, "known format"),
+        ("benchmark,value,unit\na,1,ms\nTotal,1,", None, "line 3: it has no unit"),
+        ("benchmark,value,unit\na,1,ms\na,1,mss", None, "unknown unit 'mss'"),
     ],
     ids=lambda value: str(value)[:20],
 )

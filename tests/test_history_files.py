@@ -29,6 +29,7 @@ def read(tmp_path):
         'Nightly results\n\n"unit"\t"value"\t"Name"\tSHA\nms\t1,234.5\tm\ta\nS\t2\tm\tb\n',
         HEADER + '# moved\na, m, "1\u00a0234,5", ms,\n' + HEADER + "b,m,2e6,\u00b5s\n",
         "date,commit,benchmark,value,unit\n2025-02-01,b,m,2,s\n2025-01-01,a,m,1.2345,s\n",
+        "date," + HEADER + "2/13/2025 9:00,b,m,2,s.\n2/1/2025 9:00,a,m,1.2345,s\n```",
     ],
 )
 def test_a_csv_as_people_save_it_gives_the_same_rows(read, content):
@@ -55,6 +56,11 @@ def test_a_csv_as_people_save_it_gives_the_same_rows(read, content):
 def test_what_is_ambiguous_or_wrong_is_named(read, content, complaint):
     with pytest.raises(FormatError, match=complaint):
         read(content)
+
+
+def test_dates_that_read_two_ways_are_ignored(read):
+    rows, (note,) = read("date," + HEADER + "2/1/2025,a,m,1,s\n1/2/2025,b,m,1,s")
+    assert ([row[0] for row in rows], "dates are unclear" in note) == (["a", "b"], True)
 
 
 def test_failed_results_are_gaps(read):

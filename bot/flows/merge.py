@@ -12,8 +12,9 @@ from bot.formats import report_file, text
 from bot.model.job import Source
 from bot.model.report import Report
 from bot.model.results import Listing
+from bot.render import words
 
-MOST_FILES = 10_000
+MOST_FILES = 2000
 
 
 def merge(paths: Sequence[Path]) -> Report | Listing:
@@ -73,7 +74,8 @@ def _read(paths: Sequence[Path]) -> dict[Source, str]:
             data = text.read_bytes(file)
             if (size := size + len(data)) > text.MOST_BYTES:
                 raise FormatError(f"the files pass {text.MOST_BYTES:,} bytes in all. Merge fewer")
-            source, content = Source(str(file), hashlib.sha256(data).hexdigest()), text.decode(data)
+            content = text.decode(data)
+        source = Source(words.printable(str(file)), hashlib.sha256(data).hexdigest())
         if source.sha256 in found:
             twin = found[source.sha256][0]
             raise UsageError(f"{twin.file} and {file} are the same source twice. Give it once.")

@@ -21,7 +21,7 @@ STAGES = {
     "totalRequestMs": ("", "total_request_ms"),
     "inferenceAndReadbackMs": (" inference and readback", "inference_and_readback_ms"),
 }
-Count = Annotated[int, Field(ge=1, strict=True)]
+Count = Annotated[int, Field(ge=1)]
 
 
 class Sample(Shape):

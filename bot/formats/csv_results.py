@@ -18,12 +18,13 @@ LATENCY = ("time", "median", "p50", "duration")
 
 def entries(table: Table) -> Iterator[tuple[str, Quantity, float | None]]:
     """Each row's benchmark, what it measures, and its value as written. None if it failed."""
-    if "unit" not in table.columns:
-        raise FormatError("it has no column named unit. Add one, with units such as ms")
-    columns = map(table.column, ("unit", "metric", "better", "status"))
+    columns = table.required("unit"), *map(table.column, ("metric", "better", "status"))
+    has_units = any(columns[0])
     rows = zip(table.lines, table.filled("benchmark"), table.values(), *columns, strict=True)
     for line, name, value, unit, metric, better, status in rows:
         try:
+            if has_units and value is not None and not (unit or metric):
+                raise ValueError("it has no unit. Fill it in or, if it is a total, remove the row")
             kind = _kind(unit, metric, better)
         except ValueError as error:
             raise FormatError(f"line {line}: {error}") from None
@@ -41,6 +42,13 @@ def read(table: Table) -> Session:
             failures[name, kind.metric] += 1
         else:
             samples.append(value * kind.factor)
+    for name, kinds in series.items():
+        unknown = [kind.unit for kind in kinds if kind.higher_is_better is None]
+        if unknown and len(kinds) > 1 and "metric" not in table.columns:
+            raise FormatError(
+                f"some rows of {name!r} have the unknown unit {unknown[0]!r}. "
+                "Correct it, or add a column metric"
+            )
     results = [
         failed(name, "A row failed or has no value.", kind, count)
         if (count := failures[name, kind.metric])

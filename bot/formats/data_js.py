@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
+from bot.formats import dates
 from bot.formats.quantities import Quantity, quantity
 from bot.formats.shapes import Name, Quotable, Shape, shaped
 
@@ -43,11 +44,11 @@ def entries(document: Any) -> Iterator[tuple[str, str, str, Quantity, float | No
     pairs = {(suite, bench.name) for suite, upload in uploads for bench in upload.benches}
     suites_with = Counter(name for _, name in pairs)
     for suite, upload in sorted(uploads, key=lambda pair: pair[1].date):
-        time = datetime.datetime.fromtimestamp(upload.date / 1000, datetime.UTC)
+        time = dates.written(datetime.datetime.fromtimestamp(upload.date / 1000, datetime.UTC))
         for bench in upload.benches:
             name = f"{suite}: {bench.name}" if suites_with[bench.name] > 1 else bench.name
             kind = _kind(bench.unit, upload.tool)
-            yield upload.commit.id, time.isoformat(timespec="milliseconds"), name, kind, bench.value
+            yield upload.commit.id, time, name, kind, bench.value
 
 
 def _kind(unit: str, tool: str) -> Quantity:

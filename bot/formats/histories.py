@@ -3,8 +3,6 @@
 Reading a CSV imports nothing heavy, as that would take longer than replaying it.
 """
 
-import datetime
-import functools
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -12,6 +10,7 @@ from pathlib import Path
 from bot import units
 from bot.errors import FormatError
 from bot.formats import csv_results
+from bot.formats.dates import read_dates
 from bot.formats.quantities import Quantity
 from bot.formats.samples import LARGEST
 from bot.formats.table import Table, read_table
@@ -62,30 +61,17 @@ def _from_table(table: Table) -> History:
             f"line {table.lines[commits.index(rounded)]}: a spreadsheet has rounded a commit to "
             f"{rounded}. Import that column as text"
         )
-    times = list(map(_time, table.column("date")))
+    if not (times := read_dates(table.column("date"))):
+        times = [""] * len(commits)
+        notes.append("The dates are unclear, and were ignored. Write them like 2025-12-31.")
     entries = [
         (commit, time, *entry)
         for commit, time, entry in zip(commits, times, csv_results.entries(table), strict=True)
     ]
-    if times.count("") > table.column("date").count(""):
-        notes.append("Dates that are not written like 2025-12-31 or 2025-12-31T23:59Z are ignored.")
     if all(times) and times[0] > times[-1] and times == sorted(times, reverse=True):
         entries.reverse()
     _require_comparable(table, entries)
     return _rows(entries, notes)
-
-
-@functools.lru_cache(maxsize=4096)
-def _time(cell: str) -> str:
-    try:
-        if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", cell):
-            time = datetime.datetime.fromtimestamp(int(cell[:10]), datetime.UTC)
-        else:
-            time = datetime.datetime.fromisoformat(cell)
-        time = time.replace(tzinfo=time.tzinfo or datetime.UTC)
-        return time.astimezone(datetime.UTC).isoformat(timespec="milliseconds")
-    except (ValueError, OverflowError):
-        return ""
 
 
 def _require_comparable(table: Table, entries: list[Entry]) -> None:

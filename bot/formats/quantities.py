@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from typing import NamedTuple
 
 from bot import units
@@ -26,7 +27,7 @@ RATE_METRICS = {
 @functools.lru_cache(maxsize=1024)
 def quantity(written: str) -> Quantity:
     written = " ".join(written.split())
-    plain = written.casefold().replace(" per ", "/")
+    plain = unicodedata.normalize("NFKC", written).casefold().rstrip(".").replace(" per ", "/")
     what, _, per = (part.strip() for part in RATES.get(plain, plain).partition("/"))
     seconds, size = _seconds(what), units.factor(what, units.BYTES)
     if (period := _seconds(per)) and not seconds:

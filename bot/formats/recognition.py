@@ -1,5 +1,6 @@
 """Which tool wrote a text, and the results in it."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from types import ModuleType
@@ -22,6 +23,7 @@ from bot.formats.table import read_table
 from bot.formats.text import documents
 from bot.model.results import Result, Session
 
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 JSON_READERS: dict[str, ModuleType] = {
     "pytest-benchmark": pytest_benchmark,
     "google-benchmark": google_benchmark,
@@ -41,7 +43,9 @@ def read_results(text: str, format: str | None = None) -> list[Result]:
 
 def read_session(text: str, format: str | None = None) -> tuple[str, Session]:
     """The format and the session. Log lines may surround the results."""
-    text = text.removeprefix("\ufeff")
+    text = COLOUR.sub("", text.removeprefix("\ufeff"))
+    if not text.strip():
+        raise FormatError("it is empty. Check that a benchmark ran, and where it writes")
     if format == "go-bench" or (not format and go_bench.SIGN.search(text)):
         found = [("go-bench", go_bench.read(text))]
     elif format in (None, "csv") and (table := read_table(text)):

@@ -15,7 +15,8 @@ Name = Annotated[str, Field(min_length=1, max_length=10_000)]
 
 
 class Shape(BaseModel):
-    model_config = ConfigDict(defer_build=True, protected_namespaces=())
+    # With a length to check, pydantic also refuses text that is not valid Unicode.
+    model_config = ConfigDict(defer_build=True, protected_namespaces=(), str_max_length=10**6)
 
 
 def shaped(kind: type[T], document: Any) -> T:

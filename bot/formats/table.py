@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -39,21 +40,25 @@ class Table:
     def column(self, name: str) -> list[str]:
         return self.columns.get(name) or [""] * len(self.lines)
 
-    def filled(self, name: str) -> list[str]:
+    def required(self, name: str) -> list[str]:
         if name not in self.columns:
             raise FormatError(f"it has no column named {name}. Add one")
-        if "" in (cells := self.columns[name]):
+        return self.columns[name]
+
+    def filled(self, name: str) -> list[str]:
+        if "" in (cells := self.required(name)):
             raise FormatError(f"line {self.lines[cells.index('')]} has no {name}. Fill it in")
         return cells
 
     def values(self) -> list[float | None]:
         """None where a cell says that there is no value."""
-        cells = self.columns["value"]
+        cells = self.required("value")
         if self.separator != ";":
             try:
                 return [None if (value := float(cell)) != value else value for cell in cells]
             except ValueError:
                 pass
+        cells = [unicodedata.normalize("NFKC", cell) for cell in cells]
         cells = [GROUPING.sub("", cell).replace("\u2212", "-") for cell in cells]
         point = self._decimal_point(cells)
         return [_number(line, cell, point) for line, cell in zip(self.lines, cells, strict=True)]
@@ -90,16 +95,13 @@ def _number(line: int, cell: str, point: str) -> float | None:
 
 
 def read_table(text: str) -> Table | None:
-    """None unless an early line names the columns benchmark and value."""
-    stream = io.StringIO(text, newline=None)
+    """None unless an early line looks like a header of results."""
+    stream = io.StringIO(unicodedata.normalize("NFC", text), newline=None)
     for number, line in enumerate(itertools.islice(stream, MOST_TITLE_LINES), 1):
         for separator in SEPARATORS:
-            names = [_column_name(cell) for cell in line[:10_000].split(separator)]
-            if (
-                "benchmark" in names
-                and "value" in names
-                and not line.lstrip().startswith(("[", "{"))
-            ):
+            names = {_column_name(cell) for cell in line[:10_000].split(separator)} - {""}
+            is_header = names >= {"benchmark", "value"} or len(names) >= 3
+            if is_header and not line.lstrip().startswith(("[", "{")):
                 return _read_rows(itertools.chain([line], stream), separator, number - 1)
     return None
 
@@ -120,7 +122,7 @@ def _read_rows(lines: Iterable[str], separator: str, offset: int) -> Table:
             if row == header or not "".join(row).strip():
                 continue
             if len(row) != len(header):
-                if row[0].startswith("#"):
+                if row[0].startswith(("#", "```")):
                     continue
                 row = _fitted(row, header, line)
             rows.append(row)
