@@ -138,6 +138,19 @@ def test_go_keeps_packages_apart_and_finds_figures_after_output():
     ]
 
 
+def test_a_go_panic_fails_its_package():
+    results = read_results("--- FAIL: BenchmarkA\npanic: x\nFAIL\tx/y\t0.3s\n")
+    assert [(result.name, result.value) for result in results] == [
+        ("BenchmarkA", None),
+        ("x/y", None),
+    ]
+
+
+def test_pytest_may_print_its_results():
+    printed = f"t.py .   [100%]{TEXTS['pytest-benchmark']}\n1 passed"
+    assert read_results(printed) == read_results(TEXTS["pytest-benchmark"])
+
+
 def test_entries_of_one_name_are_not_mixed():
     entries = [{"name": "a", "unit": "s", "value": value} for value in (1, "2")]
     assert [(result.name, result.value) for result in read(entries)] == [("a", 1), ("a #2", 2)]

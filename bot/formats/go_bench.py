@@ -46,6 +46,8 @@ class Log:
             if not self._is_explained:
                 self._series(package[1]).failures += 1
             self._pending, self._is_explained = "", False
+        elif fields[0] == "panic:":
+            self._is_explained = False
         elif NAME.fullmatch(fields[0]):
             self._pending = fields[0]  # what it prints may push its figures to a later line
             self._take_figures(fields[1:])

@@ -29,7 +29,6 @@ class File(Shape):
     benchmarks: list[Entry]
     machine_info: dict[str, Any] = {}
     commit_info: dict[str, Any] = {}
-    datetime: str = ""
 
 
 def recognises(document: Any) -> bool:
@@ -42,9 +41,9 @@ def read(document: Any) -> Session:
     settings = {
         "machine_info": picked(file.machine_info, *MACHINE) | {"cpu": cpu},
         "commit_info": picked(file.commit_info, "id"),
-        "options": {entry.fullname or entry.name: entry.options for entry in file.benchmarks},
+        **{f"{e.fullname or e.name}.options": e.options for e in file.benchmarks},
     }
-    return Session([_result(entry) for entry in file.benchmarks], settings, file.datetime)
+    return Session([_result(entry) for entry in file.benchmarks], settings)
 
 
 def _result(entry: Entry) -> Result:

@@ -10,7 +10,8 @@ from typing import Any
 from bot.errors import FormatError
 
 MOST_BYTES = 256_000_000
-OPENING = re.compile(r'^[ \t]*(?=\{\s*"|\[\s*\{\s*")', re.MULTILINE)
+# pytest ends its line of progress only after the JSON.
+OPENING = re.compile(r'(?:^[ \t]*|(?<=[].F]))(?=\{\s*"|\[\s*\{\s*")', re.MULTILINE)
 
 
 @contextlib.contextmanager

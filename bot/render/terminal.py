@@ -36,7 +36,7 @@ def report(result: Report) -> RenderableType:
             parts.append(line(f"These are the worst. --json has all {len(findings):,} rows."))
     if measured := _measured_alone(result):
         parts.append(measured)
-    explained = causes.explained(result)
+    explained = causes.explained(result)[:MOST_ROWS]
     parts += [line(f"{causes.label(f)} for {f.benchmark}: {causes.why(f)}") for f in explained]
     parts += [
         line(f"{finding.benchmark}: {sentences}")
