@@ -92,10 +92,11 @@ def test_damage_never_gives_a_traceback(name, tmp_path):
     [
         ('"notes":[]', '"notes":' + "[" * 10**6, "recursion limit"),
         ('"threshold":0.03', '"threshold":NaN', "finite"),
+        ('"cpus":2', '"cpus":' + "9" * 400, "machine.cpus"),
         ('"shards":1', '"shards":999999999', "at most 1,000"),
         ('"format":1', '"format":2', "this version"),
     ],
-    ids=["nesting", "nan", "shards", "format"],
+    ids=["nesting", "nan", "huge", "shards", "format"],
 )
 def test_a_hostile_report_is_refused(old, new, complaint, tmp_path):
     (tmp_path / "file").write_text(FILES["report"].replace(old, new))

@@ -4,7 +4,8 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import SchemaValidator
 
 from bot.errors import FormatError
 from bot.formats import text
@@ -14,10 +15,14 @@ from bot.model.metrics import METRICS
 from bot.model.report import Report
 from bot.model.results import Listing
 
+BOUNDS: dict[str, dict[str, Any]] = {
+    "int": {"ge": -(2**63), "le": 2**63},
+    "float": {"ge": -1e50, "le": 1e50, "allow_inf_nan": False},
+}
+
 
 def dump(result: object) -> bytes:
-    kind: type = type(result)
-    return _adapter(kind).dump_json(result) + b"\n"
+    return TypeAdapter(type(result)).dump_json(result) + b"\n"
 
 
 def load(file: Path) -> Report:
@@ -50,9 +55,7 @@ def _report(content: str) -> Report:
 def _validated(kind: type, content: str) -> Any:
     """The parser itself refuses JSON that is nested more than 200 deep."""
     try:
-        if (result := _adapter(kind).validate_json(content)) is None:
-            raise _refusal("it is empty")
-        return result
+        return _validator(kind).validate_json(content)
     except ValidationError as error:
         raise _refusal(first_mistake(error)) from None
 
@@ -62,7 +65,16 @@ def _refusal(reason: str) -> FormatError:
 
 
 @functools.cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    # pydantic takes no config for a dataclass itself, only for a type around it.
-    wrapped: Any = kind | None
-    return TypeAdapter(wrapped, config=ConfigDict(allow_inf_nan=False))
+def _validator(kind: type) -> SchemaValidator:
+    return SchemaValidator(_bounded(TypeAdapter(kind).core_schema))
+
+
+def _bounded(schema: Any) -> Any:
+    """Every number gets bounds, so that no arithmetic on a report can overflow."""
+    if isinstance(schema, list):
+        return list(map(_bounded, schema))
+    if not isinstance(schema, dict):
+        return schema
+    kind = schema.get("type")
+    bounds = BOUNDS.get(kind, {}) if isinstance(kind, str) else {}
+    return {key: _bounded(value) for key, value in schema.items()} | bounds
