@@ -5,9 +5,10 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from bot.analysis.intervals import critical_value
 from bot.analysis.metrics import spread
 
-SIGMAS = 2.5
+SIGMAS, TAIL = 2.5, 0.005
 TRIMMED = 0.25
 FEWEST_CALLS = 4
 UNKNOWN_NOISE = 0.05
@@ -21,8 +22,13 @@ class Gain:
     base: float
 
     @classmethod
-    def of(cls, base: Sequence[float], head: Sequence[float], by_mean: bool = False) -> "Gain":
-        """Call against call. Unless `by_mean`, only the middle half counts."""
+    def of(
+        cls, base: Sequence[float], head: Sequence[float], by_mean: bool = False, wary: bool = True
+    ) -> "Gain":
+        """Call against call. Unless `by_mean`, only the middle half counts.
+
+        If `wary`, the error is widened by Student's t, as few calls can agree by chance.
+        """
         changes = sorted(after - before for before, after in zip(base, head, strict=True))
         count, usual = len(changes), (statistics.fmean if by_mean else statistics.median)(base)
         cut = 0 if by_mean else int(count * TRIMMED)
@@ -31,6 +37,8 @@ class Gain:
         error = spread([middle[0]] * cut + middle + [middle[-1]] * cut) * count**0.5 / len(middle)
         if count < FEWEST_CALLS:
             error = max(error, UNKNOWN_NOISE * usual)
+        elif wary:
+            error *= critical_value(len(middle), TAIL) / SIGMAS
         return cls(statistics.fmean(middle), error, usual)
 
     @classmethod

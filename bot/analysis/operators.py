@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from bot.analysis import graphs
-from bot.analysis.gains import Gain
+from bot.analysis.gains import SIGMAS, Gain
 from bot.analysis.graphs import Difference
 from bot.model.explanation import Cause, Doubt, Explanation, Kind, Operator
 from bot.model.findings import Finding
@@ -25,6 +25,10 @@ Key = TypeVar("Key", bound=Hashable)
 class Row:
     difference: Difference
     gain: Gain
+
+    @property
+    def looks_the_same(self) -> bool:
+        return self.difference.kind is Kind.SLOWER
 
 
 @dataclass(frozen=True)
@@ -56,31 +60,27 @@ def account(
 
     `usual` is the base's time without the profiler, and `suspects` are those of an earlier pair.
     """
-    differences = graphs.compare(base, head)
-    rows = [_row(each, len(base.calls), by_mean) for each in differences]
+    rows = [_row(each, len(base.calls), by_mean) for each in graphs.compare(base, head)]
     has_launches = any(node.seconds is None for node in base.nodes + head.nodes)
     scale = _scale(_total(rows), usual, increase) if usual and not has_launches else 1.0
     rows = [Row(row.difference, row.gain.scaled(scale)) for row in rows]
-    same = _grouped((r for r in rows if r.difference.kind is Kind.SLOWER), _op_type)
-    groups = list(
-        _grouped((r for r in rows if r.difference.kind is not Kind.SLOWER), _topic).values()
-    )
-    groups += filter(None, _slower(same, suspects))
+    same = _grouped((row for row in rows if row.looks_the_same), _op_type)
+    changed = _grouped((row for row in rows if not row.looks_the_same), _topic)
+    groups = [*changed.values(), *filter(None, _slower(same, suspects))]
     groups.sort(key=lambda group: -_total(group).change)
-    causes = [_cause(group, increase) for group in groups]
-    causes = [c for c in causes if c.kind is not Kind.SLOWER or c.share > LEAST_LISTED_SHARE]
-    causes.sort(key=lambda cause: -cause.share)
+    causes = sorted((_cause(group, increase) for group in groups), key=lambda cause: -cause.share)
     cause = next((cause for cause in causes if cause.share >= LEAST_SHARE), None)
-    left_over = increase - sum(cause.change or 0.0 for cause in causes)
     slower = frozenset(op_type for op_type, group in same.items() if _has_grown(_total(group)))
     is_noisy = slower - suspects or _total(rows).error * 2 > increase * LEAST_SHARE
     doubt = Doubt.LAUNCH_TIMES if has_launches else Doubt.NOISE if is_noisy else Doubt.SCATTERED
-    opsets = (base.opset, head.opset) if base.opset and head.opset else None
     explanation = Explanation(
+        increase,
         causes[:MOST_LISTED],
         _by_type(rows, increase),
-        left_over,
-        opsets if base.opset != head.opset else None,
+        increase - sum(cause.change or 0.0 for cause in causes[:MOST_LISTED]),
+        (base.opset, head.opset)
+        if base.opset and head.opset and base.opset != head.opset
+        else None,
         None if cause else doubt,
     )
     return Account(_by_node(groups, increase), cause, explanation, slower)
@@ -88,9 +88,11 @@ def account(
 
 def _row(difference: Difference, calls: int, by_mean: bool) -> Row:
     """A node that could not be timed counts for nothing."""
+    if difference.node.seconds is None:
+        return Row(difference, Gain(0.0, 0.0, 0.0))
     base, head = ((n and n.seconds) or [0.0] * calls for n in (difference.base, difference.head))
-    is_timed = difference.node.seconds is not None
-    return Row(difference, Gain.of(base, head, by_mean) if is_timed else Gain(0.0, 0.0, 0.0))
+    # Where the graph shows no change, the times are all the evidence.
+    return Row(difference, Gain.of(base, head, by_mean, wary=difference.kind is Kind.SLOWER))
 
 
 def _scale(profiled: Gain, usual: float, increase: float) -> float:
@@ -105,15 +107,16 @@ def _slower(same: dict[str, list[Row]], suspects: frozenset[str]) -> Iterator[li
     growth = {op_type: gain.change / gain.base for op_type, gain in totals.items() if gain.base}
     for op_type, rows in same.items():
         others = [value for other, value in growth.items() if other != op_type]
-        least = max(statistics.median(others or [0]), 0) + PROCESS_NOISE
+        drift = max(statistics.median(others or [0]), 0)
+        least = drift + PROCESS_NOISE
         marked = [row for row in rows if _has_grown(row.gain, least)]
         whole = totals[op_type]
-        is_general = _has_grown(whole, 0 if op_type in suspects else least)
+        is_general = _has_grown(whole, drift if op_type in suspects else least)
         yield rows if is_general and _total(marked).change < whole.change * 0.8 else marked
 
 
 def _has_grown(gain: Gain, least: float = 0.0) -> bool:
-    return gain.is_clear and gain.change > least * gain.base
+    return gain.change - SIGMAS * gain.error > least * gain.base
 
 
 def _net(group: list[Row]) -> list[Row]:

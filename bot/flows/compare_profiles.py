@@ -64,5 +64,6 @@ def _judge(base: Profile, head: Profile, threshold: float) -> Finding:
         moved=placement.moves(base.nodes, head.nodes, device),
     )
     if change > threshold:
-        finding = operators.account(base, head, gain.change).attach(finding)
+        every = frozenset(node.op_type for node in head.nodes)  # there is no second pair to ask
+        finding = operators.account(base, head, gain.change, suspects=every).attach(finding)
     return replace(finding, why=causes.why(finding))

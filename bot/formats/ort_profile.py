@@ -21,6 +21,8 @@ LONGEST_EVENT = 1_000_000
 NODE_SUFFIX = "_kernel_time"
 MICROSECOND = 1e-6
 ASYNCHRONOUS = re.compile(r"CUDA|Tensorrt|NvTensorRT|ROCM|MIGraphX|Dml|WebGpu|Js|CANN")
+# What TensorRT or OpenVINO compiles is one node, whose type is a name that changes with the model.
+COMPILED, SUBGRAPH = re.compile(r"[A-Za-z]+ExecutionProvider_"), "Subgraph"
 SEPARATOR = re.compile(r"[\s,\[]*")
 
 
@@ -61,13 +63,14 @@ def read(name: str, text: TextIO) -> Profile:
     has_kernels = any(tally.kernels for tally in tallies.values())
     nodes = [
         Node(
-            *key[:2],
+            label,
+            SUBGRAPH if COMPILED.match(label) else op_type,
             host=_resized(tally.host, len(calls)),
             kernels=_resized(tally.kernels, len(calls)) if has_kernels else None,
             runs=tally.runs / max(len(calls), 1),
             **tally.args,
         )
-        for key, tally in tallies.items()
+        for (label, op_type, _), tally in tallies.items()
     ]
     return Profile(name, calls, nodes)
 

@@ -36,7 +36,7 @@ class Inspector:
             return
         visits.shapes[side] = shapes
         try:
-            visits.found[side] = _inspection(contender.ask("inspect", exchange=visits.exchange))
+            visits.found[side] = inspection_of(contender.ask("inspect", exchange=visits.exchange))
         except BenchmarkError as error:
             visits.error = error
         if visits.error or len(visits.found) == 2:
@@ -52,7 +52,7 @@ class Inspector:
         return visits.found["base"], visits.found["head"]
 
 
-def _inspection(reply: dict[str, Any]) -> Inspection:
+def inspection_of(reply: dict[str, Any]) -> Inspection:
     typed = {part: [Value(**value) for value in reply[part]] for part in ("inputs", "outputs")}
     nodes = reply["nodes"] and [Placed(**node) for node in reply["nodes"]]
     return Inspection(**{**reply, **typed, "nodes": nodes})

@@ -6,7 +6,7 @@ from pathlib import Path
 from bot.measure import schedule
 from bot.measure.bench import Bench, Match
 
-PROFILED_SECONDS, FEWEST_PROFILED, MOST_PROFILED = 0.15, 5, 30
+PROFILED_SECONDS, FEWEST_PROFILED, MOST_PROFILED = 0.15, 8, 30
 
 
 def profile(bench: Bench, match: Match) -> tuple[Path, Path, int]:

@@ -60,6 +60,8 @@ class Cause:
 class Explanation:
     """The detail behind a cause."""
 
+    increase: float
+    """What the shares are of."""
     differences: list[Cause] = field(default_factory=list)
     types: list[Operator] = field(default_factory=list)
     left_over: float = 0.0

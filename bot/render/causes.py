@@ -1,7 +1,7 @@
 """The cause of a slowdown in a sentence, and the tables behind it. Backticks mark names."""
 
 from bot import units
-from bot.model.explanation import Cause, Doubt, Kind, Operator, Split
+from bot.model.explanation import Cause, Doubt, Explanation, Kind, Operator, Split
 from bot.model.findings import Finding, worst_of_each_case
 from bot.model.report import Report
 from bot.render.words import Grid, counted, name, signed
@@ -43,7 +43,7 @@ def why(finding: Finding) -> str:
 
 
 def explained(report: Report) -> list[Finding]:
-    return worst_of_each_case([finding for finding in report.findings if why(finding)])
+    return worst_of_each_case([f for f in report.findings if f.cause or f.explanation or f.split])
 
 
 def label(finding: Finding) -> str:
@@ -52,23 +52,27 @@ def label(finding: Finding) -> str:
 
 
 def grids(finding: Finding) -> list[Grid]:
-    if not (detail := finding.explanation):
-        return []
-    increase = (finding.base or 0.0) * (finding.change or 0.0)
+    detail, subject = finding.explanation, name(finding.benchmark)
+    differences, types = (_differences(detail), _largest(detail.types)) if detail else ([], [])
+    found = [
+        Grid([f"Difference in {subject}", "Added", "Share"], differences),
+        Grid(["Operator type", "Runs on", "Added", "Share"], _rows(types), texts=2),
+        Grid(
+            ["Node", "Type", "Runs on", "Added", "Share"], _rows(finding.operators, True), texts=3
+        ),
+    ]
+    return [grid for grid in found if grid.rows]
+
+
+def _differences(detail: Explanation) -> list[list[str]]:
     rows = [
         [_phrase(each), _time(each.change), _share(each.share) if each.change else ""]
         for each in detail.differences[:MOST_ROWS]
     ]
-    rest = detail.left_over + sum(each.change or 0.0 for each in detail.differences[MOST_ROWS:])
     if detail.opsets:
         rows.append(["the opset changed from {} to {}".format(*detail.opsets), "", ""])
-    rows.append(["left over", _time(rest), _share(rest / increase) if increase else ""])
-    found = [
-        Grid([f"Difference in {name(finding.benchmark)}", "Added", "Share"], rows),
-        Grid(["Operator type", "Runs on", "Added", "Share"], _rows(_largest(detail.types)), 2),
-        Grid(["Node", "Type", "Runs on", "Added", "Share"], _rows(finding.operators, True), 3),
-    ]
-    return [grid for grid in found if grid.rows]
+    rest = detail.left_over + sum(each.change or 0.0 for each in detail.differences[MOST_ROWS:])
+    return [*rows, ["left over", _time(rest), _share(rest / detail.increase)]]
 
 
 def _largest(types: list[Operator]) -> list[Operator]:

@@ -57,8 +57,13 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
         f"### {text(heading or title(report))}\n{text(words.tally(report, pushed))}",
         _table(leading, rows),
         *(_cause(finding, several=len(explained) > 1) for finding in explained),
-        _listed("Placement", report, behaviour.moves, rows),
-        _listed("Outputs", report, behaviour.differences, rows),
+        _listed("Placement", [f for f in everything if f.moved], behaviour.moves, rows),
+        _listed(
+            "Outputs",
+            [f for f in everything if f.outputs or f.signatures],
+            behaviour.differences,
+            rows,
+        ),
         *extra,
         _next_step(report),
         "\n".join(f"- {text(f'{words.row_name(f)}: {f.note}')}" for f in leading[:rows] if f.note),
@@ -106,13 +111,14 @@ def _cause(finding: Finding, several: bool) -> str:
     return f"**{causes.label(finding)}{subject}:** {text(causes.why(finding))}"
 
 
-def _listed(topic: str, report: Report, describe: Callable[[Finding], str], rows: int) -> str:
-    said = [(f, sentences) for f in worst_first(report.findings) if (sentences := describe(f))]
+def _listed(
+    topic: str, findings: list[Finding], describe: Callable[[Finding], str], rows: int
+) -> str:
     lines = [
-        f"**{topic} of {text(words.name(finding.benchmark))}:** {text(sentences)}"
-        for finding, sentences in said[: min(rows, MOST_CHANGED)]
+        f"**{topic} of {text(words.name(finding.benchmark))}:** {text(describe(finding))}"
+        for finding in findings[: min(rows, MOST_CHANGED)]
     ]
-    if more := len(said) - len(lines):
+    if more := len(findings) - len(lines):
         lines.append(f"{topic} changed in {more:,} more. See the job's report file.")
     return "\n\n".join(lines)
 

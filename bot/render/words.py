@@ -23,6 +23,8 @@ class Grid:
 
 def printable(text: str) -> str:
     """One line, with nothing that a terminal would obey or that reorders text."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else " " for char in text)
 
 

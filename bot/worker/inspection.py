@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import math
 import os
 from typing import Any
 
@@ -12,6 +14,7 @@ from . import tensors
 from .tensors import Tensors
 
 CPU = "CPUExecutionProvider"
+BFLOAT16 = "tensor(bfloat16)"
 
 
 def configure(options: Any, job: dict[str, Any]) -> None:
@@ -58,8 +61,20 @@ def _run(session: Any, feed: Tensors) -> Tensors:
     options = ort.RunOptions()
     # A captured CUDA graph would be replayed on the timed call's buffers.
     options.add_run_config_entry("gpu_graph_id", "-1")
-    results = session.run(None, feed, options)
-    return {item.name: _array(result) for item, result in zip(session.get_outputs(), results)}
+    types = {item.name: item.type for item in session.get_outputs()}
+    plain = [name for name in types if types[name] != BFLOAT16]
+    results = dict(zip(plain, session.run(plain, feed, options))) if plain else {}
+    if rest := [name for name in types if name not in results]:
+        values = {name: ort.OrtValue.ortvalue_from_numpy(feed[name]) for name in feed}
+        results.update(zip(rest, map(_widened, session.run_with_ort_values(rest, values, options))))
+    return {name: _array(results[name]) for name in types}
+
+
+def _widened(value: Any) -> Any:
+    """numpy has no bfloat16, which is the upper half of a float."""
+    shape = value.shape()
+    halves = np.frombuffer(ctypes.string_at(value.data_ptr(), 2 * math.prod(shape)), np.uint16)
+    return (halves.astype(np.uint32) << 16).view(np.float32).reshape(shape)
 
 
 def _array(result: Any) -> Any:

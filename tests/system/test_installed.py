@@ -1,4 +1,5 @@
 import json
+import platform
 import shutil
 import subprocess
 import sys
@@ -36,19 +37,36 @@ def test_minilm_in_a_repository_with_its_own_bot_package(project, tmp_path, monk
     assert compare("model_quantized", "model") == (1, "slower", True)
 
 
-def test_setup_gives_each_side_its_own_runtime(project):
-    setup = f"{sys.executable} -m venv .venv && .venv/bin/pip install -q -r requirements.txt"
-    config = CONFIG.replace("40%", "900%") + f'setup = "{setup}"\npython = ".venv/bin/python"'
-    files = {"laggard.toml": config, "m.onnx": models.dense()}
+OWN_RUNTIME = f"""{CONFIG}python = ".venv/bin/python"
+setup = "{sys.executable} -m venv .venv && .venv/bin/pip install -q -r requirements.txt"
+"""
+
+
+def test_a_new_model_and_a_new_runtime_are_told_apart(project):
+    files = {"laggard.toml": OWN_RUNTIME, "m.onnx": models.dense()}
     project.commit({"requirements.txt": "onnxruntime==1.24.1", **files})
-    project.commit({"requirements.txt": "onnxruntime==1.32.0"})
+    project.commit({"requirements.txt": "onnxruntime==1.32.0", "m.onnx": models.slow()})
     result = project.laggard("compare", "HEAD~1", "HEAD")
-    pair = result.data["evidence"][0]["screening"][0]
-    assert (result.code, pair["base"]["runtime"], pair["head"]["runtime"]) == (
-        0,
-        "1.24.1",
-        "1.32.0",
-    )
+    finding = result.finding()
+    assert (result.code, finding["split"]["runtimes"]) == (1, ["1.24.1", "1.32.0"])
+    assert finding["split"]["model"] > 1 > finding["split"]["runtime"]
+    assert finding["cause"]["op_type"] == "Softplus"
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="OpenVINO has no wheel for it")
+def test_a_node_that_a_real_provider_leaves_to_the_cpu(project, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    install = [tmp_path / "venv/bin/pip", "install", "-q", "onnxruntime-openvino==1.24.1"]
+    subprocess.run(install, check=True)
+    config = CONFIG.replace("40%", "9000%") + f'python = "{tmp_path}/venv/bin/python"\n'
+    project.commit({"laggard.toml": config + 'providers = "openvino"', "m.onnx": models.dense()})
+    head = models.dense()
+    head.graph.node[3].op_type, head.graph.node[3].domain = "Inverse", "com.microsoft"
+    head.opset_import.add(domain="com.microsoft", version=1)
+    project.write({"m.onnx": head})
+    result = project.laggard("compare")
+    assert (result.code, result.finding()["verdict"]) == (0, "unchanged")
+    assert "Now on the CPU instead of OpenVINO: 1 Inverse node (activation1)." in result.output
 
 
 def test_the_projects_own_config_runs(tmp_path):

@@ -1,0 +1,112 @@
+"""Whether the head computes what the base did."""
+
+import numpy as np
+import onnxruntime as ort
+import pytest
+from onnx import TensorProto, helper
+from support import models
+from support.project import CONFIG
+
+from bot.analysis import outputs
+from bot.measure.inspector import inspection_of
+from bot.model.behaviour import Output
+from bot.worker import inputs, inspection
+
+
+def times(factors, x="x", y="y", kind=TensorProto.FLOAT, size=4):
+    factors = np.asarray(factors, helper.tensor_dtype_to_np_dtype(kind))
+    ends = ([models.tensor(name, [size], kind)] for name in (x, y))
+    return models.build(
+        [helper.make_node("Mul", [x, "k"], [y])], *ends, [models.constant("k", factors)]
+    )
+
+
+@pytest.fixture(params=["base first", "head first"])
+def inspected(request, tmp_path):
+    def inspect(model):
+        session = ort.InferenceSession(model.SerializeToString())
+        feed = {
+            i.name: inputs.generate(i.name, i.type, i.shape, [1, 2], 1)
+            for i in session.get_inputs()
+        }
+        return inspection_of(inspection.inspect(session, feed, str(tmp_path)))
+
+    step = 1 if request.param == "base first" else -1
+    return lambda *sides: [inspect(model) for model in sides[::step]][::step]
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "distance", "new_values"),
+    [
+        (2, 3, 0.5, []),
+        (0, 3, 1.0, []),
+        (1, [1, 1, 1, np.nan], 1.0, ["NaN"]),
+        ([1, 1, 1, -np.inf], [1, 1, -np.inf, 1], 1.0, []),
+        ([1, 1, 1, -np.inf], [1, 1, 1, np.inf], 1.0, ["infinity"]),
+        ([1, 1, 1, np.nan], np.nan, 1.0, ["NaN"]),
+    ],
+)
+def test_distance_and_new_values(inspected, base, head, distance, new_values):
+    found = outputs.differences(*inspected(times(base), times(head)))
+    assert found == [Output("y", pytest.approx(distance), new_values)]
+
+
+def test_what_the_base_gives_too_is_no_difference(inspected):
+    model = times([1, 0, np.nan, -np.inf])
+    assert outputs.differences(*inspected(model, model)) == []
+
+
+def test_renamed_inputs_of_another_type_get_the_same_values(inspected):
+    sides = inspected(times(2), times(2, "a", "b", TensorProto.DOUBLE))
+    assert all(output.distance < 1e-6 for output in outputs.differences(*sides))
+    assert outputs.signatures(*sides) == [
+        ("input x: float[4]", "input a: double[4]"),
+        ("output y: float[4]", "output b: double[4]"),
+    ]
+
+
+def test_what_cannot_be_compared_is_within_no_tolerance(inspected):
+    (output,) = outputs.differences(*inspected(times(1), times(1, size=5)))
+    assert (outputs.is_wrong(output, None), outputs.is_wrong(output, 1e9)) == (False, True)
+
+
+def test_bfloat16_is_compared_with_float(inspected):
+    head = times(3, y="wide")
+    head.graph.node.append(helper.make_node("Cast", ["wide"], ["y"], to=TensorProto.BFLOAT16))
+    head.graph.output[0].CopyFrom(models.tensor("y", [4], TensorProto.BFLOAT16))
+    (output,) = outputs.differences(*inspected(times(2), head))
+    assert output.distance == pytest.approx(0.5, abs=0.01)
+
+
+def test_text_and_sequences_are_compared(inspected):
+    def model(word, factor):
+        nodes = [
+            *times(factor).graph.node,
+            helper.make_node("SequenceConstruct", ["y", "x"], ["s"]),
+        ]
+        nodes.append(helper.make_node("Constant", [], ["t"], value_strings=[word]))
+        ends = [helper.make_tensor_sequence_value_info("s", TensorProto.FLOAT, [4])]
+        ends.append(models.tensor("t", [1], TensorProto.STRING))
+        return models.build(nodes, [models.tensor("x", [4])], ends, times(factor).graph.initializer)
+
+    found = outputs.differences(*inspected(model("cat", 2), model("dog", 3)))
+    assert found == [Output("t", 1.0), Output("s", pytest.approx(0.5))]
+
+
+@pytest.mark.parametrize(
+    ("factor", "setting", "code", "message"),
+    [
+        (3, "tolerance = 0.6", 0, "y differs by 0.5"),
+        (3, "tolerance = 0.4", 3, "The `tolerance` is 0.4"),
+        (np.nan, "", 3, "m fails the check of its outputs"),
+    ],
+)
+def test_only_new_nan_or_a_tolerance_fails(project, factor, setting, code, message):
+    project.commit({"laggard.toml": CONFIG.replace("40%", "900%") + setting, "m.onnx": times(2)})
+    project.write({"m.onnx": times(factor)})
+    result = project.laggard("compare")
+    assert (result.code, result.finding()["verdict"]) == (code, "unchanged")
+    assert [f["metric"] for f in result.data["findings"] if f["verdict"] == "failed"] == [
+        "outputs"
+    ] * bool(code)
+    assert message in result.output
