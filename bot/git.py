@@ -29,6 +29,10 @@ class Repo:
     """Config that goes through the environment, so that no credential is written to disk."""
 
     def run(self, *arguments: str, stdin: str = "", **variables: str) -> str:
+        output = self.pipe(*arguments, stdin=stdin.encode(errors="surrogateescape"), **variables)
+        return output.decode(errors="surrogateescape").removesuffix("\n")
+
+    def pipe(self, *arguments: str, stdin: bytes = b"", **variables: str) -> bytes:
         env = environment() | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"} | variables
         first = int(env.get("GIT_CONFIG_COUNT") or 0)
         for index, (key, value) in enumerate(self.settings, first):
@@ -41,15 +45,13 @@ class Repo:
                 env=env,
                 input=stdin,
                 capture_output=True,
-                encoding="utf-8",
-                errors="surrogateescape",
                 timeout=TIMEOUT,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise GitError(f"Cannot run git, version 2.31 or newer: {error}") from None
         if done.returncode:
-            raise GitError(f"git {arguments[0]} failed: {done.stderr.strip()}")
-        return done.stdout.removesuffix("\n")
+            raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+        return done.stdout
 
     def query(self, *arguments: str) -> str | None:
         """For questions whose answer may be "there is none"."""
@@ -89,8 +91,8 @@ class Repo:
         url = self.run("config", f"remote.{remote}.url")
         return url if ":" in url else os.path.abspath(self.path / url)
 
-    def borrow(self, path: Path, credentials: Settings = ()) -> "Repo":
-        """A scratch repository at `path` with this one's objects, remote and logins."""
+    def beside(self, path: Path, credentials: Settings = ()) -> "Repo":
+        """An empty scratch repository at `path` with this one's remote and logins."""
         local = self.query("config", "-z", "--local", "--includes", "--get-regexp", INHERITED) or ""
         settings = [(k, v) for k, _, v in (item.partition("\n") for item in local.split("\0")) if k]
         if url := self.remote_url():
@@ -98,13 +100,18 @@ class Repo:
             for key in REMOTE_KEYS:
                 if value := self.query("config", f"remote.{self.remote()}.{key}"):
                     settings.append((f"remote.origin.{key}", value))
-        places = self.run("rev-parse", "--show-object-format", "--git-common-dir")
-        hash_name, source = places.split("\n", 1)
+        return create(
+            path, [*settings, *credentials], self.run("rev-parse", "--show-object-format")
+        )
+
+    def borrow(self, path: Path, credentials: Settings = ()) -> "Repo":
+        """The same, with this one's objects."""
         is_new = not path.exists()
-        scratch = create(path, [*settings, *credentials], hash_name)
+        scratch = self.beside(path, credentials)
         if is_new:
-            (path / "objects/info/alternates").write_text(f"{self.path / source / 'objects'}\n")
-            if (shallow := self.path / source / "shallow").exists():
+            source = self.path / self.run("rev-parse", "--git-common-dir")
+            (path / "objects/info/alternates").write_text(f"{source / 'objects'}\n")
+            if (shallow := source / "shallow").exists():
                 (path / "shallow").write_bytes(shallow.read_bytes())
         return scratch
 

@@ -1,20 +1,20 @@
 import re
-from concurrent.futures import ThreadPoolExecutor
+import subprocess
 
 import pytest
 from support import models
-from support.project import CONFIG
+from support.project import CONFIG, Project
 
-from bot import git
-from bot.analysis.history import choose_control
-from bot.errors import LaggardError
-from bot.model.evidence import Machine
-from bot.model.findings import Verdict
-from bot.model.history import Record, StoredCase
-from bot.model.metrics import Gate
-from bot.store.branch import DataBranch
+# A model's size is exact, so these tests can follow small changes without a narrow timing.
+BY_SIZE = CONFIG + (
+    'thresholds = { model_size = "5%", latency = "off", mean = "off", peak_memory = "off" }\n'
+)
 
-MACHINE = Machine("Linux", "cpu", 2, 1, [])
+
+def sized(percent):
+    model = models.dense(layers=1)
+    model.doc_string = "x" * int(model.ByteSize() * percent / 100)
+    return {"m.onnx": model}
 
 
 @pytest.fixture
@@ -23,35 +23,126 @@ def remote(project, tmp_path):
     return project.add_remote(tmp_path / "remote.git")
 
 
-def stored(commit, control=None, change=0.0, verdict=Verdict.UNCHANGED):
-    case = StoredCase(verdict, control, "1", {"latency": 1.0}, {"latency": (change, -1, 1)})
-    return Record(commit, "laggard.toml", "2027-01-01", MACHINE, {"m": case})
+@pytest.fixture
+def recorded(project, tmp_path):
+    project.commit({"laggard.toml": BY_SIZE, **sized(0)})
+    remote = project.add_remote(tmp_path / "remote.git")
+    assert project.laggard("record").code == 0
+    return remote
+
+
+def alerts(result):
+    return [(a["state"], a["shape"], a["first_slow"]) for a in result.data["record"]["alerts"]]
+
+
+def stored(result, name="m"):
+    return result.data["record"]["cases"][name]
 
 
 def test_records_hold_summaries_and_never_change(project, remote):
     first = project.git("rev-parse", "HEAD")
     assert project.laggard("record").code == 0
-    project.commit({"README.md": "words"})
+    second = project.commit({"README.md": "words"})
     assert project.laggard("record").code == 0
-    records = {record["commit"]: record for record in remote.records()}
-    case = records[project.git("rev-parse", "HEAD")]["cases"]["m"]
-    assert (records[first]["format"], case["control"], case["verdict"]) == (1, first, "unchanged")
-    assert case["values"]["latency"] > 0
+    record = {record["commit"]: record for record in remote.records()}[second]
+    assert (record["cases"], record["control"], record["verdict"]) == (
+        ["m"],
+        [first],
+        ["unchanged"],
+    )
+    assert record["values"]["latency"][0] > 0
     assert remote.git("diff", "--name-status", "laggard-data~1", "laggard-data")[:7] == "A\truns/"
     assert project.git("branch", "--all") == "* main"
 
 
-def test_the_slow_commit_among_unmeasured_ones_is_found_once(project, remote):
+def test_the_slow_commit_among_unmeasured_ones_is_found_once_and_then_fixed(project, remote):
     project.laggard("record")
     project.commit({"m.onnx": b"does not load"})
     good = project.commit({"m.onnx": models.dense(1)})
     culprit = project.commit({"m.onnx": models.slow()})
-    project.commit({"README.md": "words"})
+    head = project.commit({"README.md": "words"})
     result = project.laggard("record")
     assert result.code == 1
     assert [(c["base"], c["head"]) for c in result.data["culprits"]] == [(good, culprit)]
     project.commit({"README.md": "more words"})
-    assert project.laggard("record").code == 0
+    result = project.laggard("record")
+    assert (result.code, stored(result)["control"]) == (0, head)
+    fix = project.commit({"m.onnx": models.dense(2)})
+    (update,) = project.laggard("record").data["updates"]
+    assert (update["state"], update["first_slow"], update["updated_at"]) == ("fixed", culprit, fix)
+
+
+def test_a_drift_is_one_gradual_alert_and_a_range_resumes(project, recorded):
+    start = project.git("rev-parse", "HEAD")
+    commits = [project.commit(sized(2 * step)) for step in range(1, 8)]
+    first = project.laggard("record", f"{start}..{commits[3]}")
+    assert first.code == 1
+    assert f"gradually, from `{commits[0][:7]}` to `{commits[2][:7]}`" in first.output
+    rest = project.laggard("record", f"{start}..")
+    assert rest.output.count("Stored") == 3
+    told = {a["raised_at"]: a for r in recorded.records() for a in r["alerts"] if a["change"] > 0.1}
+    assert [(at, a["shape"], a["first_slow"]) for at, a in told.items()] == [
+        (commits[2], "gradual", commits[0])
+    ]
+    assert "already" in project.laggard("record", f"{start}..").output
+    replayed = project.laggard("replay")
+    assert [a["first_slow"] for a in replayed.data["alerts"]] == [commits[0]]
+
+
+def test_commits_that_do_not_build_beside_the_culprit_make_a_range(project, recorded):
+    broken = project.commit({"m.onnx": b"does not load"})
+    project.commit(sized(20))
+    result = project.laggard("record")
+    assert (result.code, alerts(result)) == (1, [("open", "range", broken)])
+
+
+def test_a_shallow_clone_and_a_new_name_keep_the_series(project, recorded, tmp_path):
+    control = project.git("rev-parse", "HEAD")
+    culprit = project.commit(sized(20))
+    renamed = BY_SIZE.replace('"m"', '"n"\nformer_names = ["m"]')
+    project.commit({"laggard.toml": renamed})
+    project.git("push", "origin", "main")
+    clone = tmp_path / "clone"
+    subprocess.run(
+        ["git", "clone", "-q", "--depth=1", f"file://{recorded.path}", clone], check=True
+    )
+    result = Project(clone).laggard("record")
+    assert stored(result, "n")["control"] == control
+    assert alerts(result) == [("open", "step", culprit)]
+
+
+def test_rewritten_commits_and_other_configs_are_no_part_of_the_series(project, recorded):
+    root = project.git("rev-parse", "HEAD")
+    project.commit(sized(20))
+    assert project.laggard("record").code == 1
+    project.git("reset", "--hard", root)
+    parent = project.commit({"other.toml": BY_SIZE})
+    project.commit(sized(1))
+    own, other = project.laggard("record"), project.laggard("record", "--config", "other.toml")
+    assert (own.code, stored(own)["control"], alerts(own)) == (0, root, [])
+    assert stored(other)["control"] == parent
+
+
+def test_a_new_definition_starts_a_segment_and_blames_no_commit(project, recorded):
+    project.commit({"laggard.toml": BY_SIZE + "dims = { batch = 64 }\n"})
+    result = project.laggard("record")
+    assert (result.code, alerts(result)) == (0, [])
+    assert len({record["segment"][0] for record in recorded.records()}) == 2
+
+
+def test_a_control_that_no_longer_builds_gives_way(project, tmp_path):
+    gone = tmp_path / "gone"
+    gone.touch()
+    config = BY_SIZE + 'setup = "sh build.sh"\n'
+    project.commit({"laggard.toml": config, "build.sh": f"test -e {gone}", **sized(0)})
+    project.laggard("record")
+    parent = project.commit({"build.sh": "true", **sized(3)})
+    project.laggard("record")
+    gone.unlink()
+    project.commit(sized(4))
+    result = project.laggard("record")
+    assert (result.code, stored(result)["control"]) == (0, parent)
+    assert stored(result)["control_levels"]["model_size"] == pytest.approx(0.03, abs=0.002)
 
 
 def test_a_pin_change_fails_one_commit_and_not_the_next(project, remote):
@@ -63,22 +154,29 @@ def test_a_pin_change_fails_one_commit_and_not_the_next(project, remote):
     assert project.laggard("record").code == 0
 
 
-def test_a_refused_push_keeps_the_results(project, remote):
-    hook = remote.path / "hooks/pre-receive"
-    hook.write_text("#!/bin/sh\nexit 1\n")
-    hook.chmod(0o755)
+def test_every_slow_commit_before_an_obstacle_is_found(project, recorded):
+    project.commit({"requirements.txt": "onnxruntime==1.20"})
+    project.laggard("record")
+    culprits = [project.commit(sized(percent)) for percent in (20, 50)]
+    project.commit({"requirements.txt": "onnxruntime==1.21"})
+    assert [culprit["head"] for culprit in project.laggard("record").data["culprits"]] == culprits
+
+
+@pytest.mark.parametrize("fault", ["refused", "unreachable"])
+def test_a_failed_push_keeps_the_results(project, remote, fault):
+    hook, hidden = remote.path / "hooks/pre-receive", remote.path.with_name("hidden")
+    if fault == "refused":
+        hook.write_text("#!/bin/sh\nexit 1\n")
+        hook.chmod(0o755)
+    else:
+        remote.path.rename(hidden)
     result = project.laggard("record")
     assert result.code == 3
     assert result.values()["latency"] > 0
-    hook.unlink()
+    hook.unlink() if fault == "refused" else hidden.rename(remote.path)
     kept = re.search(r"laggard publish (\S+)", result.output)[1]
     assert [project.laggard("publish", kept).code for _ in range(2)] == [0, 0]
     assert len(remote.records()) == 1
-
-
-def test_an_unreachable_remote_is_an_error(project, remote):
-    project.git("remote", "set-url", "origin", remote.path / "absent")
-    assert project.laggard("record").code == 3
 
 
 def test_without_a_remote_the_branch_is_local(project):
@@ -93,62 +191,3 @@ def test_a_branch_that_holds_something_else_is_left_alone(project, remote):
     assert result.code == 3
     assert "holds something other" in result.output
     assert remote.git("rev-parse", "laggard-data") == project.git("rev-parse", "main")
-
-
-def test_writers_at_once_lose_nothing(project, remote, tmp_path):
-    def write(index):
-        DataBranch(git.Repo(project.path), tmp_path / f"w{index}").add(stored(f"{index:040x}"))
-
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(write, range(8)))
-    assert len(remote.records()) == 8
-
-
-def test_damaged_records_are_skipped_and_newer_ones_refused(project, remote, tmp_path):
-    branch = DataBranch(git.Repo(project.path), tmp_path / "data")
-    commit = "a" * 40
-    branch.add(stored(commit))
-
-    def read_after_adding(text):
-        project.git("pull", "origin", "laggard-data")
-        project.commit({f"runs/aa/aa/{commit}/other.json": text})
-        project.git("push", "origin", "laggard-data")
-        branch.fetch()
-        return branch.read("laggard.toml", [commit])
-
-    project.git("fetch", "origin")
-    project.git("checkout", "laggard-data")
-    records, notes = read_after_adding("{ cut off")
-    assert records == {commit: stored(commit)}
-    assert "damaged" in notes[0]
-    with pytest.raises(LaggardError, match="Upgrade Laggard"):
-        read_after_adding('{"format": 2}')
-
-
-@pytest.mark.parametrize(
-    ("changes", "alert_at", "control"),
-    [
-        ([0.01, -0.01, 0.01], None, "3"),
-        ([-0.05, 0.02, 0.02], None, "1"),
-        ([0.0, 0.0, 0.08], None, "2"),
-        ([0.0, 0.08, 0.0], 2, "3"),
-    ],
-)
-def test_changes_that_add_up_are_rerun_from_where_they_began(changes, alert_at, control):
-    records = {
-        str(i): stored(
-            str(i), str(i - 1), c, Verdict.SLOWER if i == alert_at else Verdict.UNCHANGED
-        )
-        for i, c in enumerate(changes, 1)
-    }
-    gate = Gate(0.03, {"latency": 0.03})
-    assert choose_control("m", gate, ["4", "3", "2", "1", "0"], records) == control
-
-
-def test_every_slow_commit_before_an_obstacle_is_found(project, remote):
-    project.commit({"requirements.txt": "onnxruntime==1.20"})
-    project.laggard("record")
-    slower = (models.slow(), models.dense(layers=16, activation="Softplus"))
-    culprits = [project.commit({"m.onnx": model}) for model in slower]
-    project.commit({"requirements.txt": "onnxruntime==1.21"})
-    assert [culprit["head"] for culprit in project.laggard("record").data["culprits"]] == culprits

@@ -3,31 +3,35 @@
 Each round starts with an empty scratch folder, so only the report passes from one to the next.
 """
 
-from bot.flows import record
+from bot.flows import confirming, record
+from bot.flows.past import Past
 from bot.flows.workspace import Workspace
-from bot.model.history import State
 from bot.model.report import Report
 
 
 def fetch(workspace: Workspace, commit: str) -> list[str]:
     """Says what could not be had."""
-    branch = record.data_branch(workspace)
-    branch.fetch()
-    return record.Recording(workspace, commit, branch).download()
+    record.data_branch(workspace).fetch()
+    return record.download(workspace, _past(workspace, commit))
 
 
 def measure(workspace: Workspace, commit: str) -> Report:
-    return record.Recording(workspace, commit, record.data_branch(workspace)).measure()
+    return record.screen(workspace, _past(workspace, commit), workspace.cases)
 
 
 def has_suspects(report: Report) -> bool:
     """Whether the second round is needed."""
-    return bool(report.record and any(a.state is State.SUSPECT for a in report.record.alerts))
+    return bool(confirming.suspects(report))
 
 
 def fetch_suspects(workspace: Workspace, report: Report) -> list[str]:
-    return fetch(workspace, report.head)
+    record.data_branch(workspace).fetch()
+    return confirming.download(workspace, _past(workspace, report.head), report)
 
 
 def confirm(workspace: Workspace, report: Report) -> Report:
-    return measure(workspace, report.head)
+    return confirming.confirm(workspace, _past(workspace, report.head), report, workspace.cases)
+
+
+def _past(workspace: Workspace, commit: str) -> Past:
+    return Past(workspace, commit, record.data_branch(workspace))

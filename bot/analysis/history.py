@@ -1,61 +1,140 @@
-"""Which earlier commit a new one is compared with, and what is stored about it."""
+"""The stored runs of each case, as series that go on when the control moves."""
 
+import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 
-from bot.model.findings import Verdict, worst_of_each_case
-from bot.model.history import Record, StoredCase
-from bot.model.metrics import Gate
-from bot.model.report import Report
+from bot.analysis.series import Point
+from bot.analysis.steps import Rules
+from bot.analysis.watch import Watch
+from bot.config import Case
+from bot.config.schema import HistorySettings, Settings
+from bot.model.evidence import Machine
+from bot.model.history import Alert, Record, State, StoredCase
 
-DIGITS = 4
+Levels = dict[str, float]
 
 
-def choose_control(
-    name: str, gate: Gate, ancestors: Sequence[str], records: Mapping[str, Record]
-) -> str | None:
-    """The nearest measured ancestor, or an older one if the changes since it add up.
+@dataclass
+class Entry:
+    """One case at one commit, in one segment. A job that ran again adds to `runs`."""
 
-    `ancestors` follow first parents, newest first.
-    """
-    stored = {
-        c: records[c].cases[name] for c in ancestors if c in records and name in records[c].cases
+    commit: str
+    runs: list[StoredCase] = field(default_factory=list)
+    alerts: list[Alert] = field(default_factory=list)
+
+
+@dataclass
+class Track:
+    """One case in one segment, oldest first."""
+
+    entries: list[Entry] = field(default_factory=list)
+    levels: dict[str, Levels] = field(default_factory=dict)
+    """Where each commit stands, for the entries that `points` has passed and their controls."""
+
+    def points(self) -> Iterator[tuple[Entry, dict[str, Point]]]:
+        """A control that is older than the entries comes first, as their level began there."""
+        for entry in self.entries:
+            first = entry.runs[0]
+            if first.control and not self.levels:
+                levels = first.control_levels
+                yield (
+                    Entry(first.control),
+                    {m: Point(first.control, levels[m], 0.0) for m in levels},
+                )
+            yield entry, self.place(entry)
+
+    def place(self, entry: Entry) -> dict[str, Point]:
+        found: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        for run in entry.runs:
+            offsets = self.levels.setdefault(run.control, run.control_levels) if run.control else {}
+            for metric, offset in (run.control_levels | offsets).items():
+                if metric in run.changes or not run.changes:
+                    level, low, high = map(math.log1p, run.changes.get(metric, (0, 0, 0)))
+                    found[metric].append((offset + level, (high - low) / 2))
+        points = {
+            metric: Point(entry.commit, fmean([v for v, _ in runs]), fmean([m for _, m in runs]))
+            for metric, runs in found.items()
+        }
+        self.levels[entry.commit] = {metric: point.value for metric, point in points.items()}
+        return points
+
+
+def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[str, Track]]:
+    """By present name and segment. The records are in the order of their commits."""
+    renamed = {former: case.name for case in cases for former in case.names[1:]}
+    renamed |= {case.name: case.name for case in cases}
+    found: dict[str, dict[str, Track]] = defaultdict(lambda: defaultdict(Track))
+    for record in records:
+        alerts = defaultdict(list)
+        for alert in record.alerts:
+            alerts[alert.benchmark].append(alert)
+        for name, run in record.cases.items():
+            if run.values and run.segment:
+                entries = found[_present_name(name, renamed)][run.segment].entries
+                if not entries or entries[-1].commit != record.commit:
+                    entries.append(Entry(record.commit))
+                entries[-1].runs.append(run)
+                entries[-1].alerts += alerts[name]
+    return {name: dict(segments) for name, segments in found.items()}
+
+
+def owners(names: Iterable[str], cases: Sequence[Case]) -> dict[str, Case]:
+    """The case that each name is, or is a part of."""
+    whole = {case.name: case for case in cases}
+    return {
+        name: case
+        for name in names
+        for start in _starts(name)
+        if (case := whole.get(start)) and case.covers(name)
     }
-    nearest = next((commit for commit, case in stored.items() if case.values), None)
-    if nearest is None:
-        return next(iter(ancestors), None)
-    control, worst = nearest, 1.0
-    totals = dict.fromkeys(gate.thresholds, 0.0)
-    case = stored[nearest]
-    # A confirmed slowdown has been reported, and is the level that later commits start from.
-    while case.changes and case.verdict is not Verdict.SLOWER and case.control in ancestors:
-        for metric, threshold in gate.thresholds.items():
-            totals[metric] += math.log1p(case.changes.get(metric, (0.0,))[0])
-            if (excess := totals[metric] / math.log1p(threshold)) > worst:
-                control, worst = case.control or control, excess
-        if (earlier := stored.pop(case.control or "", None)) is None:
-            break
-        case = earlier
-    return control
 
 
-def make_record(report: Report, controls: Mapping[str, str | None], time: str) -> Record:
-    verdicts = {f.benchmark: f.verdict for f in worst_of_each_case(report.findings)}
-    runtimes = {case.benchmark: run.runtime for case in report.evidence for run in case.head_runs}
-    cases = {
-        name: StoredCase(
-            verdicts.get(name, Verdict.UNCHANGED if control else Verdict.ADDED),
-            control,
-            runtimes.get(name, ""),
-            {},
-            {},
-        )
-        for name, control in controls.items()
+def rules(own: Settings, metrics: Iterable[str], settings: HistorySettings) -> dict[str, Rules]:
+    return {
+        metric: Rules(math.log1p(bar), settings.window, settings.least_history, settings.sigmas)
+        for metric in metrics
+        if (bar := own.thresholds.get(metric, own.threshold))
     }
-    for measured in report.measurements:
-        cases[measured.benchmark].values[measured.metric] = float(f"{measured.value:.{DIGITS}g}")
-    for finding in report.findings:
-        if finding.gated and finding.change is not None and finding.interval:
-            change, low, high = (round(n, DIGITS) for n in (finding.change, *finding.interval))
-            cases[finding.benchmark].changes[finding.metric] = max(change, -0.9999), low, high
-    return Record(report.head, report.config, time, report.machine, cases)
+
+
+def resume(watch: Watch, track: Track) -> Watch:
+    """Brings a new watch to where the track's last run left its own."""
+    for entry, points in track.points():
+        earlier = [alert for alert in entry.alerts if alert.updated_at != entry.commit]
+        watch.remember(alert for alert in earlier if alert.key not in watch.alerts)
+        watch.add(points)
+        own = [a for a in entry.alerts if a not in earlier and a.state is not State.SUSPECT]
+        watch.remember(own)
+        for alert in own:
+            if alert.state in (State.OPEN, State.ACCEPTED):
+                watch.restart(alert)
+    return watch
+
+
+def runner_kind(case: Case, machine: Machine) -> str:
+    """How a segment starts: with what is known before measuring."""
+    return _short(case.definition, machine.system, machine.cpu, machine.cpus) + "-"
+
+
+def segment(case: Case, machine: Machine, runtime: str) -> str:
+    """A runtime that `setup` installs is the commit's choice, and any other is the runner's."""
+    gpus = machine.gpus if case.on_nvidia else []
+    return runner_kind(case, machine) + _short(gpus, "" if case.benchmark.setup else runtime)
+
+
+def _short(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:6]
+
+
+def _starts(name: str) -> list[str]:
+    return [name[:index] for index, char in enumerate(name) if char == "["] + [name]
+
+
+def _present_name(name: str, renamed: Mapping[str, str]) -> str:
+    if name in renamed:
+        return renamed[name]
+    return next((renamed[s] + name[len(s) :] for s in _starts(name) if s in renamed), name)

@@ -15,6 +15,8 @@ COMMANDS = [
     measuring.run,
     measuring.calibrate,
     history.record,
+    history.replay,
+    history.import_history,
     publish.publish,
     files.show,
     files.merge,

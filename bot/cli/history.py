@@ -1,5 +1,6 @@
 """The commands that keep and read the history."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,14 @@ from bot.cli import shared
 from bot.errors import LaggardError
 
 if TYPE_CHECKING:
+    from bot.flows.workspace import Workspace
     from bot.model.job import Job
+
+EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("commit", default="HEAD")
+@click.argument("commit", default="HEAD", metavar="[COMMIT | OLD..NEW]")
 @shared.options
 @shared.job_options
 def record(
@@ -21,19 +25,72 @@ def record(
 ) -> None:
     """Measure a commit, check recent ones, and push to the branch laggard-data.
 
+    A range fills in the commits that have no results yet, so it resumes where it stopped.
+
     \b
       laggard record main
+      laggard record main~50..main
     """
     with shared.workshop() as workshop:
-        from bot.flows.record import data_branch, measure_commit, store
+        from bot.flows.record import unrecorded
         from bot.flows.workspace import Workspace
 
         workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
-        report = measure_commit(workspace, commit)
-        try:
-            store(report, data_branch(workspace))
-        except LaggardError:
-            shared.show(report, json)
-            raise
+        first, is_range, last = commit.partition("..")
+        commits = unrecorded(workspace, first, last) if is_range else [workspace.resolve(commit)]
+        codes = [_record(workspace, each, json) for each in commits]
+    if not codes:
+        click.echo("Every commit of that range has its results already.")
+    sys.exit(max(codes, default=0))
+
+
+def _record(workspace: "Workspace", commit: str, json: Path | None) -> int:
+    from bot.flows.record import data_branch, measure_commit, store
+
+    report = measure_commit(workspace, commit)
+    try:
+        store(report, data_branch(workspace))
+    except LaggardError:
+        shared.show(report, json)
+        raise
     click.echo(f"Stored {report.head[:7]} on laggard-data.")
-    shared.finish(report, json)
+    shared.show(report, json)
+    return report.exit_code
+
+
+@click.command()
+@click.argument("file", required=False, type=EXISTING)
+@shared.options
+def replay(
+    file: Path | None, config: Path | None, only: tuple[str, ...], json: Path | None
+) -> None:
+    """Show what the config would have raised on the stored history, or on a file.
+
+    The file is a data.js of github-action-benchmark, or a CSV with the columns commit,
+    benchmark, value and unit, oldest first.
+
+    \b
+      laggard replay --config stricter.toml history.csv
+    """
+    from bot.flows.replay import replay_branch, replay_file
+    from bot.render.alerts import replayed
+
+    result = replay_file(file, config, only) if file else replay_branch(config, only)
+    shared.save(result, json)
+    click.echo(replayed(result))
+
+
+@click.command("import")
+@click.argument("file", type=EXISTING)
+@click.option("--config", type=shared.FILE, help="The config whose history this is.")
+def import_history(file: Path, config: Path | None) -> None:
+    """Bring a data.js of github-action-benchmark, or a CSV history, into laggard-data.
+
+    \b
+      git show origin/gh-pages:dev/bench/data.js > data.js
+      laggard import data.js
+    """
+    from bot.flows import importing
+    from bot.render.words import printable
+
+    click.echo("\n".join(map(printable, importing.import_history(file, config))))

@@ -1,7 +1,7 @@
 """laggard.toml: its schema, how it is read, and the cases that it expands to."""
 
 from bot.config.cases import Case, expand
-from bot.config.reading import DEFAULT_NAME, parse, read
+from bot.config.reading import DEFAULT_NAME, key, parse, read
 from bot.config.schema import CPU, CUDA, TENSORRT, Benchmark, Config
 from bot.config.sharding import assign
 
@@ -15,6 +15,7 @@ __all__ = [
     "Config",
     "assign",
     "expand",
+    "key",
     "parse",
     "read",
 ]

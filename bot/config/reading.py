@@ -31,11 +31,11 @@ ADVICE = {
 }
 
 
-def read(path: Path) -> schema.Config:
+def read(path: Path, needs_benchmark: bool = True) -> schema.Config:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is over {MAX_BYTES:,} bytes. Is it the right file?")
-        return parse(path.read_text(encoding="utf-8-sig"), str(path))
+        return parse(path.read_text(encoding="utf-8-sig"), str(path), needs_benchmark)
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
     except OSError as error:
@@ -45,7 +45,13 @@ def read(path: Path) -> schema.Config:
         ) from None
 
 
-def parse(text: str, source: str) -> schema.Config:
+def key(file: Path | None, root: Path) -> str:
+    """What a config's history and comment go by. One outside the repository has only its name."""
+    file = (file or root / DEFAULT_NAME).resolve()
+    return str(file.relative_to(root)) if file.is_relative_to(root) else file.name
+
+
+def parse(text: str, source: str, needs_benchmark: bool = True) -> schema.Config:
     try:
         data = tomli.loads(text)
     except RecursionError:
@@ -57,6 +63,8 @@ def parse(text: str, source: str) -> schema.Config:
             'Use plain spaces and straight quotes, as in threshold = "3%".'
         ) from None
     mistakes = list(_structural_mistakes(data))
+    if needs_benchmark and not data.get("benchmark"):
+        mistakes.append(f"benchmark: there is none; add one:{EXAMPLE}")
     try:
         config = schema.Config.model_validate(data)
     except ValidationError as error:
@@ -70,8 +78,6 @@ def parse(text: str, source: str) -> schema.Config:
 def _structural_mistakes(data: dict[str, Any]) -> Iterator[str]:
     """Those that span tables. Read from the raw data, so that they are listed with the rest."""
     entries, defaults = data.get("benchmark"), data.get("defaults")
-    if not entries:
-        yield f"benchmark: there is none; add one:{EXAMPLE}"
     if not isinstance(entries, list):
         return
     tables = {index: entry for index, entry in enumerate(entries) if isinstance(entry, dict)}

@@ -1,67 +1,109 @@
-"""Which of the commits since a control made a case slower."""
+"""Rerun a suspect against its last good commit, and find which commits made it slower."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from bot.config import Case
 from bot.flows.compare import compare
 from bot.flows.workspace import Workspace
-from bot.model.findings import Verdict
+from bot.model.findings import Finding, Verdict, worst_first
+from bot.model.history import Shape
 from bot.model.report import Report
+
+MOST_CANDIDATES = 128
+ONE_COMMIT = 2 / 3
+"""A slowdown is not called gradual if so much of it came at once."""
+
+
+@dataclass(frozen=True)
+class Culprit:
+    report: Report
+    """Its confirmed comparison with the last good commit."""
+    first_slow: str
+    shape: Shape
+
+    @property
+    def finding(self) -> Finding:
+        return worst_first(self.report.alerts)[0]
+
+
+def candidates(commits: Sequence[str]) -> list[str]:
+    """Those that may be built. Each must be fetched before it is known which are needed."""
+    stride = -(-len(commits) // MOST_CANDIDATES)
+    return list(dict.fromkeys([*commits[::stride], *commits[-2:]]))
 
 
 class Blame:
-    def __init__(self, workspace: Workspace, case: Case, commits: list[str]) -> None:
-        """`commits` run from the control to the head."""
-        self._workspace, self._case, self._commits = workspace, case, commits
-        self.notes: list[str] = []
+    def __init__(self, workspace: Workspace, case: Case, name: str, commits: list[str]) -> None:
+        """`commits` run from the last good one to the head. `name` is the case's, or a part's."""
+        self._workspace, self._case, self._name = workspace, case.only(name), name
+        self._commits, self._candidates = commits, candidates(commits)
+        self._reports: dict[tuple[int, int], Report] = {}
 
-    def culprits(self, whole: Report) -> Iterator[Report]:
-        """`whole` compared the control with the head."""
-        first, last, report = 0, len(self._commits) - 1, self._own_part(whole)
-        # The head becomes the next control, so what lies before it is checked now or never.
-        became_control = any(m.benchmark == self._case.name for m in whole.measurements)
-        while became_control and report.with_verdict(Verdict.FAILED) and last > 1:
-            last -= 1
-            report = self._compare(first, last)
-        while report.alerts:
-            first, culprit = self._bisect(first, last, report)
-            if culprit:
-                yield culprit
-            if first == last:
-                return
-            report = self._compare(first, last)
+    @property
+    def rerun(self) -> Report:
+        return self._compare(0, len(self._candidates) - 1)
 
-    def _bisect(self, start: int, bad: int, report: Report) -> tuple[int, Report | None]:
-        """The first slow commit, and its report if it is slower than its own parent."""
-        between = list(range(start + 1, bad))
+    def culprits(self) -> Iterator[Culprit]:
+        first, last = 0, len(self._candidates) - 1
+        if _has_failed(self.rerun):
+            last = self._last_that_compares(last)
+        while first < last and self._compare(first, last).alerts:
+            culprit = self._bisect(first, last)
+            yield culprit
+            first = self._candidates.index(culprit.report.head)
+
+    def _last_that_compares(self, failed: int) -> int:
+        works = 0
+        while failed - works > 1:
+            middle = (works + failed) // 2
+            is_failure = _has_failed(self._compare(0, middle))
+            works, failed = (works, middle) if is_failure else (middle, failed)
+        return works
+
+    def _bisect(self, start: int, end: int) -> Culprit:
+        whole = worst_first(self._compare(start, end).alerts)[0]
+        good, bad, between = start, end, list(range(start + 1, end))
         while between:
             middle = len(between) // 2
             trial = self._compare(start, between[middle])
-            if trial.alerts:
-                report, bad, between = trial, between[middle], between[:middle]
-            elif trial.with_verdict(Verdict.FAILED) or trial.with_verdict(Verdict.INCONCLUSIVE):
+            if _has_failed(trial):
                 del between[middle]
+            elif trial.alerts or _share(trial, whole) > 1 / 2:
+                bad, between = between[middle], between[:middle]
             else:
-                between = between[middle + 1 :]
-        own = report if bad == start + 1 else self._compare(bad - 1, bad)
+                good, between = between[middle], between[middle + 1 :]
+        own = self._compare(good, bad)
         if own.alerts:
-            return bad, own
-        self.notes.append(
-            f"{self._case.name} slowed between {self._commits[start][:7]} and "
-            f"{self._commits[bad][:7]}, but no single commit could be shown to have done it."
-        )
-        return bad, None
+            return self._culprit(own, Shape.RANGE)
+        # A small part may have been gradual, and a later commit have done the rest.
+        if bad < end and self._compare(bad, end).alerts:
+            later = self._bisect(bad, end)
+            if later.shape is not Shape.GRADUAL:
+                return later
+        shape = Shape.RANGE if _share(own, whole) > ONE_COMMIT else Shape.GRADUAL
+        return self._culprit(self._compare(start, end), shape)
+
+    def _culprit(self, report: Report, shape: Shape) -> Culprit:
+        first_slow = self._commits[self._commits.index(report.base or "") + 1]
+        return Culprit(report, first_slow, Shape.STEP if first_slow == report.head else shape)
 
     def _compare(self, base: int, head: int) -> Report:
-        workspace, case = self._workspace, self._case
-        before, after = (workspace.commit(self._commits[index]) for index in (base, head))
-        then = workspace.config_at(after)  # an older commit knows best how to make its model
-        if own := then.settled().get(case.own.name) if then else None:
-            case = replace(case, benchmark=case.benchmark.model_copy(update=own.recipe))
-        return self._own_part(compare(workspace, before, after, [case]))
+        if (base, head) not in self._reports:
+            workspace, before, after = self._workspace, *(self._candidates[i] for i in (base, head))
+            cases = [self._case]
+            if after != self._commits[-1]:
+                cases = workspace.as_made_at(after, cases)
+            report = compare(workspace, workspace.commit(before), workspace.commit(after), cases)
+            self._reports[base, head] = report.keeping({self._name, self._case.name}.__contains__)
+        return self._reports[base, head]
 
-    def _own_part(self, report: Report) -> Report:
-        findings = [finding for finding in report.findings if finding.benchmark == self._case.name]
-        evidence = [item for item in report.evidence if item.benchmark == self._case.name]
-        return replace(report, findings=findings, measurements=[], evidence=evidence)
+
+def _has_failed(report: Report) -> bool:
+    """Also where a side lacks the benchmark."""
+    return not any(f.interval and f.verdict is not Verdict.FAILED for f in report.findings)
+
+
+def _share(report: Report, whole: Finding) -> float:
+    change = next((f.change for f in report.findings if f.metric == whole.metric), None)
+    return (change or 0.0) / whole.change if whole.change else 0.0

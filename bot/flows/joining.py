@@ -32,7 +32,7 @@ def join(files: dict[Source, Report]) -> Report:
     if has_kinds:
         jobs = {source: _renamed(report, report.job.runner) for source, report in jobs.items()}
     _require_distinct(jobs)
-    whole = concatenated(list(jobs.values()))
+    whole = concatenated(share_false_alarms(list(jobs.values())))
     return replace(
         whole,
         findings=whole.findings
@@ -121,7 +121,6 @@ def _require_distinct(jobs: dict[Source, Report]) -> None:
 
 
 def concatenated(reports: Sequence[Report]) -> Report:
-    reports = share_false_alarms(reports)
     culprits = defaultdict(list)
     for report in reports:
         for culprit in report.culprits:

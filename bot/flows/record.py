@@ -3,97 +3,117 @@
 import datetime
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot import config
-from bot.analysis import history
+from bot.analysis import history, recording
+from bot.config import Case
 from bot.errors import GitError, LaggardError, UsageError
-from bot.flows.blame import Blame
-from bot.flows.compare import compare
-from bot.flows.comparison import Comparison
-from bot.flows.run import run
+from bot.flows import confirming
+from bot.flows.joining import concatenated
+from bot.flows.past import Past
+from bot.flows.survey import survey
 from bot.flows.workspace import Workspace
 from bot.formats import report_file
+from bot.model.history import Alert, Record, State, StoredCase
 from bot.model.report import Report
-from bot.store.branch import DataBranch
-
-
-class Recording:
-    """Uses the data branch as last fetched, so that it can run without credentials."""
-
-    def __init__(self, workspace: Workspace, commit: str, branch: DataBranch) -> None:
-        self._workspace, self._head = workspace, workspace.commit(commit)
-        self._line = workspace.mirror.ancestry(commit, workspace.config.history.window + 1)
-        ancestors = self._line[1:]
-        records, self._notes = branch.read(workspace.config_path, ancestors)
-        self._controls = {
-            case.name: history.choose_control(case.name, case.gate, ancestors, records)
-            for case in workspace.cases
-        }
-        self._groups: dict[str | None, list[config.Case]] = defaultdict(list)
-        for case in workspace.cases:
-            self._groups[self._controls[case.name]].append(case)
-
-    def download(self) -> list[str]:
-        """Everything that measuring and bisecting could need."""
-        head = self._workspace.builder(self._head)
-        failures = head.download(case.benchmark for case in self._workspace.cases)
-        for control, cases in self._groups.items():
-            for commit in self._line[1 : self._line.index(control) + 1] if control else ():
-                side = self._workspace.commit(commit)
-                sides = Comparison(self._workspace, side, self._head, cases, always_measure=True)
-                failures += sides.download()
-        return failures
-
-    def measure(self) -> Report:
-        reports, culprits = [], defaultdict(list)
-        for control, cases in self._groups.items():
-            if control is None:
-                reports.append(run(self._workspace, self._head))
-                continue
-            base = self._workspace.commit(control)
-            reports.append(compare(self._workspace, base, self._head, cases, always_measure=True))
-            for case in cases:
-                blame = Blame(self._workspace, case, self._line[self._line.index(control) :: -1])
-                for culprit in blame.culprits(reports[-1]):
-                    culprits[culprit.head].append(culprit)
-                self._notes += blame.notes
-        report = _merge(reports or [run(self._workspace, self._head)])  # a shard may have no case
-        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
-        return replace(
-            report,
-            notes=report.notes + self._notes,
-            record=history.make_record(report, self._controls, now),
-            culprits=[_merge(group) for group in culprits.values()],
-        )
-
-
-def _merge(reports: Sequence[Report]) -> Report:
-    first = reports[0]
-    bases = [
-        f"{item.benchmark} was compared with {report.base[:7]}."
-        for report in reports
-        for item in report.evidence
-        if report.base and report.base != first.base
-    ]
-    return replace(
-        first,
-        findings=[finding for report in reports for finding in report.findings],
-        measurements=[measured for report in reports for measured in report.measurements],
-        evidence=[item for report in reports for item in report.evidence],
-        notes=list(dict.fromkeys([note for report in reports for note in report.notes] + bases)),
-    )
+from bot.render import alerts as wording
+from bot.store import lineage
+from bot.store.branch import BRANCH, DataBranch
 
 
 def data_branch(workspace: Workspace) -> DataBranch:
     return DataBranch(workspace.repo, workspace.workshop.scratch / "data", workspace.credentials)
 
 
-def measure_commit(workspace: Workspace, revision: str) -> Report:
+def measure_commit(workspace: Workspace, commit: str) -> Report:
     branch = data_branch(workspace)
-    branch.fetch()
-    return Recording(workspace, workspace.resolve(revision), branch).measure()
+    try:
+        branch.fetch()
+        past = Past(workspace, commit, branch)
+    except GitError:  # storing will say why, and keep the results
+        past = Past(workspace, commit, None)
+        past.notes.append(f"{BRANCH} could not be read, so only the parent was compared.")
+    cases = workspace.cases
+    if commit != workspace.repo.find_commit("HEAD"):
+        cases = workspace.as_made_at(commit, cases)
+    report = confirming.confirm(workspace, past, screen(workspace, past, cases), cases)
+    # A range is recorded in one workspace, which would otherwise keep a checkout of each commit.
+    workspace.keep_only({commit, *(c for case in cases for c in past.controls(case)[:1])})
+    return report
+
+
+def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
+    """The commits after `first` up to `last` that lack a case, oldest first."""
+    folder = workspace.workshop.scratch / "range"
+    start, end = (workspace.resolve(each or "HEAD") for each in (first, last))
+    line = lineage.first_parents(workspace.repo, folder, workspace.credentials, end, lineage.ALL)
+    if start not in line:
+        raise UsageError(f"{first} is not on the first-parent line of {last}. Write OLD..NEW.")
+    line = line[: line.index(start)]
+    (branch := data_branch(workspace)).fetch()
+    done: dict[str, set[str]] = defaultdict(set)
+    for sheet in branch.read(line):
+        if sheet.config == workspace.config_path and sheet.machine.cpus:
+            owners = history.owners(sheet.cases, workspace.cases)
+            done[sheet.commit] |= {case.name for case in owners.values()}
+    return (commit for commit in reversed(line) if len(done[commit]) < len(workspace.cases))
+
+
+def download(workspace: Workspace, past: Past) -> list[str]:
+    """All that `screen` could need."""
+    wanted = defaultdict(list, {past.line[0]: list(workspace.cases)})
+    for case in workspace.cases:
+        for control in past.controls(case):
+            wanted[control].append(case)
+    return workspace.prefetch(wanted)
+
+
+def screen(workspace: Workspace, past: Past, cases: Sequence[Case]) -> Report:
+    """The record's suspects have yet to be confirmed."""
+    reports = survey(workspace, past, cases)
+    runs, alerts = {}, []
+    for report in reports:
+        for name, run, own in _place(past, report, cases):
+            runs[name] = run
+            alerts += own
+    first, commit = reports[0], past.line[0]
+    now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
+    fixed = [alert for alert in alerts if alert.state is State.FIXED]
+    whole = concatenated(reports)
+    return replace(
+        whole,
+        notes=whole.notes + past.notes + list(map(wording.sentence, fixed)),
+        record=Record(commit, first.config, now, first.machine, runs, alerts),
+        updates=fixed,
+        job=workspace.job,
+    )
+
+
+def _place(
+    past: Past, report: Report, cases: Sequence[Case]
+) -> Iterator[tuple[str, StoredCase, list[Alert]]]:
+    findings, values = defaultdict(list), defaultdict[str, dict[str, float]](dict)
+    for finding in report.findings:
+        findings[finding.benchmark].append(finding)
+    for measured in report.measurements:
+        values[measured.benchmark][measured.metric] = measured.value
+    runtimes = {item.benchmark: run.runtime for item in report.evidence for run in item.head_runs}
+    for name, case in history.owners(report.names, cases).items():
+        run = recording.summarize(findings[name], values[name], report.base, runtimes.get(name, ""))
+        if not run.values:
+            yield name, run, []
+            continue
+        # Without its past, a run must not hide the commits before it from the next one.
+        segment = history.segment(case, report.machine, run.runtime) if past.is_known else ""
+        metrics = list(run.changes) or [m for m in case.gate.thresholds if m in run.values]
+        watch, track = past.follow(case, name, segment, metrics or list(run.values)[:1])
+        newest = recording.Newest(report.head, watch, track, past.nearest(case))
+        run = newest.placed(replace(run, segment=segment))
+        newest.join(run)
+        moves = newest.moves_control(run, next(iter(past.controls(case)), None))
+        suspects = newest.suspects(run, findings[name])
+        yield name, replace(run, is_control=moves), newest.alerts() + suspects
 
 
 def store(report: Report, branch: DataBranch) -> None:
@@ -103,8 +123,7 @@ def store(report: Report, branch: DataBranch) -> None:
             "This report holds no record. `laggard record --json` writes one that does."
         )
     try:
-        for record in report.records:
-            branch.add(record)
+        branch.add(*report.records)
     except LaggardError as error:
         with tempfile.NamedTemporaryFile(prefix="laggard-", suffix=".json", delete=False) as file:
             file.write(report_file.dump(report))

@@ -1,9 +1,10 @@
 """What every job on a repository starts from."""
 
 import functools
-import os
 import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from bot import config, git
@@ -30,11 +31,8 @@ class Workspace:
         file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
         self.config = config.read(file)
         self.cases, self.job = config.assign(config.expand(self.config, only), only, job or Job())
-        file = file.resolve()
-        self._config_is_inside = file.is_relative_to(self.repo.path)
-        self.config_path = (
-            os.path.relpath(file, self.repo.path) if self._config_is_inside else file.name
-        )
+        self._config_is_inside = file.resolve().is_relative_to(self.repo.path)
+        self.config_path = config.key(file, self.repo.path)
         self._sides = workshop.scratch / "sides"
         self._builders: dict[str, Builder] = {}
 
@@ -55,6 +53,31 @@ class Workspace:
     def builder(self, side: Side) -> Builder:
         """One for each side, so that `setup` runs once however often the side is compared."""
         return self._builders.setdefault(side.label, Builder(side, self.repo.path, self._sides))
+
+    def prefetch(self, wanted: Mapping[str, list[config.Case]]) -> list[str]:
+        """What those cases need of each commit, for a step with no token. Says what failed."""
+        failures = []
+        for commit, cases in wanted.items():
+            benchmarks = [case.benchmark for case in cases + self.as_made_at(commit, cases)]
+            failures += self.builder(self.commit(commit)).download(benchmarks)
+            self.keep_only(())
+        return failures
+
+    def keep_only(self, commits: Collection[str]) -> None:
+        """Deletes the other checkouts. What was fetched for them stays."""
+        for commit in [commit for commit in self._builders if commit not in commits]:
+            del self._builders[commit]
+            shutil.rmtree(self._sides / commit, ignore_errors=True)
+
+    def as_made_at(self, commit: str, cases: Sequence[config.Case]) -> list[config.Case]:
+        """An older commit knows best how to make its models."""
+        then = self.config_at(self.commit(commit))
+        own = then.settled() if then else {}
+        recipes = (own.get(case.own.name, case.benchmark).recipe for case in cases)
+        return [
+            replace(case, benchmark=case.benchmark.model_copy(update=recipe))
+            for case, recipe in zip(cases, recipes, strict=True)
+        ]
 
     def resolve(self, revision: str) -> str:
         if commit := self.repo.find_commit(revision):

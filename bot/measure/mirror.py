@@ -37,14 +37,6 @@ class Mirror:
         if not self.repo.find_commit(commit):
             self.repo.fetch(commit)
 
-    def ancestry(self, commit: str, count: int) -> list[str]:
-        """Up to `count` commits along first parents, newest first."""
-        commits = self.repo.run("rev-list", "--first-parent", f"-{count}", commit).split()
-        if len(commits) < count and self.repo.parents(commits[-1]):
-            self.repo.fetch(commit, depth=count)
-            commits = self.repo.run("rev-list", "--first-parent", f"-{count}", commit).split()
-        return commits
-
     def modes(self, commit: str, *arguments: str) -> dict[str, tuple[str, str]]:
         """The mode and object of each path that `ls-tree` lists."""
         entries = (

@@ -7,6 +7,9 @@ from typing import Literal
 from bot.model.evidence import Machine
 from bot.model.findings import Verdict
 
+IMPORTED = "imported"
+"""The segment of results that another tool measured."""
+
 
 class Shape(StrEnum):
     STEP = "step"
@@ -45,7 +48,13 @@ class Alert:
 
     @property
     def key(self) -> tuple[str, ...]:
-        return self.metric, self.segment, self.first_slow, self.raised_at
+        """Two jobs may confirm one slowdown, but each rerun that does not is its own."""
+        return (
+            self.metric,
+            self.segment,
+            self.first_slow,
+            "" if self.is_confirmed else self.raised_at,
+        )
 
     @property
     def is_confirmed(self) -> bool:
@@ -66,6 +75,11 @@ class StoredCase:
     """Where the control stands in the series, so that it goes on when the control moves."""
     is_control: bool = False
     """Whether later commits are compared with this one."""
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether it is part of a series of comparisons with a control."""
+        return bool(self.values) and self.segment not in ("", IMPORTED)
 
 
 @dataclass(frozen=True)

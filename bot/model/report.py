@@ -1,6 +1,7 @@
 """The result of a command."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from bot.model.evidence import Evidence, Machine, Measurement
@@ -55,6 +56,21 @@ class Report:
         """As the config knows it, without the kind of runner that a merge added."""
         suffixes = (on_runner("", part.job.runner) for part in self.sources if part.job.runner)
         return next((name.removesuffix(s) for s in suffixes if name.endswith(s)), name)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the cases."""
+        named = [f.benchmark for f in self.findings] + [m.benchmark for m in self.measurements]
+        return list(dict.fromkeys(named))
+
+    def keeping(self, is_wanted: Callable[[str], bool]) -> "Report":
+        """With only some of the cases, by name."""
+        return replace(
+            self,
+            findings=[each for each in self.findings if is_wanted(each.benchmark)],
+            measurements=[each for each in self.measurements if is_wanted(each.benchmark)],
+            evidence=[each for each in self.evidence if is_wanted(each.benchmark)],
+        )
 
     def with_verdict(self, verdict: Verdict) -> list[Finding]:
         return [f for f in self.findings if f.gated and f.verdict is verdict]

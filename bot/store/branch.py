@@ -1,109 +1,128 @@
 """The data branch: one immutable file a run. docs/history.md gives the format."""
 
 import hashlib
-import json
+import posixpath
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from bot import git
 from bot.errors import GitError, LaggardError
 from bot.model.history import Record
+from bot.store import sheets, trees
+from bot.store.remote import Remote
 
 BRANCH = "laggard-data"
-FETCHED = "refs/laggard/data"
+REF, FETCHED = f"refs/heads/{BRANCH}", "refs/laggard/data"
 MARKER = "LAGGARD.md"
-ABOUT = """# Benchmark results
+ABOUT = b"""# Benchmark results
 
-Laggard writes this branch. Each file under `runs/` is the JSON summary of one run on one commit.
+Laggard writes this branch. Each file `runs/AB/CD/COMMIT/HASH.json` is the summary of one run on
+one commit. Its lists are columns, with an item for each name in `cases`. Times are in seconds and
+sizes in bytes. A change is a fraction of the `control` commit's result, positive for worse, and
+is followed by the ends of its 95% interval.
 """
-FORMAT = 1
-ATTEMPTS = 40
-LONGEST_PAUSE = 2.0
-IDENTITY = [("user.name", "Laggard"), ("user.email", "laggard@localhost")]
+ATTEMPTS, REFUSALS = 60, 3
+LONGEST_PAUSE = 3.0
+FILES_AT_ONCE = 1000
 
 
 class DataBranch:
     """Lives on the remote, or in the repository itself if it has none."""
 
     def __init__(self, source: git.Repo, folder: Path, credentials: git.Settings = ()) -> None:
-        self._repo = source.borrow(folder, [*credentials, *IDENTITY])
-        self._remote = "origin" if source.remote() else str(source.path)
+        self._remote = Remote(source, folder, credentials)
+        self._repo = self._remote.repo
+        self.credentials = credentials
+        self.notes: list[str] = []
 
-    def fetch(self) -> str | None:
-        """The tip, or None if the branch does not exist yet."""
-        ref = f"refs/heads/{BRANCH}"
-        if not self._repo.run("ls-remote", "--", self._remote, ref):
-            return None
-        self._repo.run(
-            "fetch", "-q", "--no-tags", "--depth=1", "--", self._remote, f"+{ref}:{FETCHED}"
-        )
-        if self._repo.read(FETCHED, MARKER) is None:
+    def fetch(self, whole: bool = False) -> str | None:
+        """The tip, or None if the branch does not exist yet. `whole` brings every record."""
+        try:
+            self._remote.fetch([f"+{REF}:{FETCHED}"], depth=1, whole=whole)
+        except GitError:
+            if not self._repo.run("ls-remote", "origin", REF):
+                return None
+            self._remote.fetch([f"+{REF}:{FETCHED}"], depth=1, whole=whole)  # perhaps just made
+        tip = self._repo.run("rev-parse", FETCHED)
+        if MARKER not in self._list(tip, [])[""]:
             raise LaggardError(
                 f"The branch {BRANCH} holds something other than Laggard's results. Rename it."
             )
-        return self._repo.find_commit(FETCHED)
+        return tip
 
-    def read(self, config: str, commits: Sequence[str]) -> tuple[dict[str, Record], list[str]]:
-        """Each commit's runs as last fetched, the newest winning, and notes on damaged ones."""
-        if not commits or not self._repo.find_commit(FETCHED):
-            return {}, []
-        adapter, found, notes = TypeAdapter(Record), [], []
-        for path in self._repo.entries(
-            "ls-tree", "-r", "--name-only", FETCHED, *map(_folder, commits)
-        ):
-            text = self._repo.read(FETCHED, path) or ""
-            try:
-                _require_known_format(json.loads(text), path)
-                found.append(adapter.validate_json(text))
-            except ValueError:
-                notes.append(f"Skipped {path} on {BRANCH}: it is damaged.")
-        records: dict[str, Record] = {}
-        for record in sorted((r for r in found if r.config == config), key=lambda r: r.time):
-            earlier = records.get(record.commit)
-            record.cases.update((earlier.cases if earlier else {}) | record.cases)
-            records[record.commit] = record
-        return records, notes
+    def read(self, commits: Sequence[str]) -> Iterator[sheets.Sheet]:
+        """Their runs, as of the last `fetch`. What has been read once needs no remote again."""
+        tip = self._repo.find_commit(FETCHED)
+        folders = [_folder(commit) for commit in commits]
+        listings = self._list(tip, folders)
+        files = [
+            (f"{folder}/{child}", name)
+            for folder in folders
+            for child, (mode, name) in listings.get(folder, {}).items()
+            if mode != trees.FOLDER
+        ]
+        for start in range(0, len(files), FILES_AT_ONCE):
+            paths, names = zip(*files[start : start + FILES_AT_ONCE], strict=True)
+            for path, content in zip(paths, self._remote.read(names), strict=True):
+                try:
+                    sheet = sheets.load(content, f"{path} on {BRANCH}")
+                except (ValueError, RecursionError):
+                    sheet = None
+                if sheet and sheet.commit == path.split("/")[3]:
+                    yield sheet
+                else:
+                    self.notes.append(f"Skipped {path} on {BRANCH}: it is damaged.")
 
-    def add(self, record: Record) -> None:
-        """Safe to repeat, as the file's name comes from its content."""
-        text = TypeAdapter(Record).dump_json(record).decode() + "\n"
-        path = f"{_folder(record.commit)}/{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
-        tip = self.fetch()
+    def add(self, *records: Record) -> None:
+        """All or none. Safe to repeat, as a file's name comes from its content."""
+        files = {
+            f"{_folder(record.commit)}/{hashlib.sha256(text).hexdigest()[:16]}.json": text
+            for record in records
+            for text in [sheets.dump(record)]
+        }
+        subject = records[0].commit[:7] if len(records) == 1 else f"{len(records)} commits"
+        tip, refusals = self.fetch(), 0
+        blobs = trees.write_blobs(self._repo, files | {MARKER: ABOUT})
         for attempt in range(ATTEMPTS):
-            if tip and self._repo.read(tip, path) is not None:
+            if not (commit := self._commit(tip, blobs, f"Record {subject} [skip ci]")):
                 return
-            commit = self._commit(tip, {path: text} if tip else {path: text, MARKER: ABOUT}, record)
             try:
-                self._repo.run("push", "-q", "--", self._remote, f"{commit}:refs/heads/{BRANCH}")
+                self._repo.run("push", "-q", "--no-thin", "origin", f"{commit}:{REF}")
             except GitError:
-                time.sleep(random.uniform(0, min(0.1 * 2**attempt, LONGEST_PAUSE)))
-                if tip == (tip := self.fetch()):  # nobody else wrote, so it was a refusal
+                time.sleep(random.uniform(0, min(0.2 * 2**attempt, LONGEST_PAUSE)))
+                refusals = refusals + 1 if tip == (tip := self.fetch()) else 0
+                if refusals == REFUSALS:  # nobody else is writing
                     raise
             else:
                 return
         raise GitError(f"Other jobs moved {BRANCH} first, {ATTEMPTS} times.")
 
-    def _commit(self, parent: str | None, files: dict[str, str], record: Record) -> str:
-        run = self._repo.run
-        run("read-tree", parent or "--empty")
-        for path, text in files.items():
-            blob = run("hash-object", "-w", "--stdin", stdin=text)
-            run("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
+    def _commit(self, parent: str | None, blobs: dict[str, str], message: str) -> str | None:
+        """None if it would add nothing."""
+        listings = self._list(parent, [posixpath.dirname(p) for p in blobs if p != MARKER])
+        new = {}
+        for path, name in blobs.items():
+            folder, child = posixpath.split(path)
+            # A damaged file stays as it is, and the sound one goes beside it.
+            while path != MARKER and listings.get(folder, {}).get(child, ("", name))[1] != name:
+                child = f"_{child}"
+            if child not in listings.get(folder, {}):
+                new[posixpath.join(folder, child)] = name
+        if not new:
+            return None
+        tree = trees.write_tree(self._repo, listings, new)
         parents = ["-p", parent] if parent else []
-        message = f"Record {record.commit[:7]} [skip ci]"
-        return run("commit-tree", "--no-gpg-sign", run("write-tree"), *parents, "-m", message)
+        return self._repo.run("commit-tree", "--no-gpg-sign", tree, *parents, "-m", message)
+
+    def _list(self, tip: str | None, folders: Sequence[str]) -> dict[str, trees.Listing]:
+        if tip is None:
+            return {}
+        root = self._remote.read([tip])[0].split()[1].decode()
+        return trees.list_folders(self._remote, root, set(folders))
 
 
 def _folder(commit: str) -> str:
     """Two levels, so that a new run rewrites only small trees."""
     return f"runs/{commit[:2]}/{commit[2:4]}/{commit}"
-
-
-def _require_known_format(data: object, path: str) -> None:
-    version = data.get("format") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > FORMAT:
-        raise LaggardError(f"{path} on {BRANCH} has format {version}. Upgrade Laggard to read it.")

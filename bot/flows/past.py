@@ -1,0 +1,83 @@
+"""What is known of a commit's ancestors, for each case."""
+
+from collections import defaultdict
+
+from bot.analysis import controls, history
+from bot.analysis.history import Track
+from bot.analysis.watch import Watch
+from bot.config import Case
+from bot.flows.workspace import Workspace
+from bot.measure.bench import Bench
+from bot.model.history import Alert
+from bot.store import lineage
+from bot.store.branch import DataBranch
+
+
+class Past:
+    """Once built with credentials, it can be built again without."""
+
+    def __init__(self, workspace: Workspace, commit: str, branch: DataBranch | None) -> None:
+        """With no branch, nothing is known but the ancestors."""
+        workshop, self._settings = workspace.workshop, workspace.config.history
+        folder = workshop.scratch / "lineage"
+        self.line = lineage.first_parents(workspace.repo, folder, workspace.credentials, commit)
+        self._age = {each: index for index, each in enumerate(self.line)}
+        self.is_known = branch is not None
+        self._machine = Bench(workshop.launchers, workshop.scratch).machine
+        config, window = workspace.config_path, self._settings.window
+        runs = lineage.recent_records(branch, config, self.line[1:], window) if branch else {}
+        self.notes = branch.notes if branch else []
+        records = (record for each in runs.values() for record in each)
+        self._tracks = history.tracks(records, workspace.cases)
+        self._names = defaultdict(list)
+        for name, case in history.owners(self._tracks, workspace.cases).items():
+            self._names[case.name].append(name)
+
+    def controls(self, case: Case) -> list[str]:
+        """The one to try first, and the one that stands in if that no longer works."""
+        standing = controls.standing_control(self._on_this_runner(case), self._age)
+        return [commit for commit in dict.fromkeys([standing, self.nearest(case)]) if commit]
+
+    def nearest(self, case: Case) -> str | None:
+        """The last commit that was measured, or else the parent."""
+        anywhere = [t for name in self._names[case.name] for t in self._tracks[name].values()]
+        return (
+            controls.nearest_measured(self._on_this_runner(case), self._age)
+            or controls.nearest_measured(anywhere, self._age)
+            or next(iter(self.line[1:]), None)
+        )
+
+    def distance(self, case: Case) -> dict[str, float]:
+        """By metric: how far the newest run was from its control, as a fraction."""
+        found: dict[str, float] = defaultdict(float)
+        for track in self._on_this_runner(case):
+            if not (run := track.entries[-1].runs[-1]).is_control:
+                for metric, (change, _, _) in run.changes.items():
+                    found[metric] = max(found[metric], abs(change))
+        return found
+
+    def since(self, commit: str) -> list[str]:
+        """From that commit to the newest, or from the oldest that is known."""
+        return self.line[self._age.get(commit, len(self.line) - 1) :: -1]
+
+    def follow(
+        self, case: Case, name: str, segment: str, metrics: list[str]
+    ) -> tuple[Watch, Track]:
+        """`name` is the case's or that of one of its parts."""
+        track = Track(list(self._tracks.get(name, {}).get(segment, Track()).entries))
+        watch = Watch(name, segment, history.rules(case.benchmark, metrics, self._settings))
+        return history.resume(watch, track), track
+
+    def reported(self, name: str) -> list[Alert]:
+        """On any runner, oldest first."""
+        entries = (e for track in self._tracks.get(name, {}).values() for e in track.entries)
+        return [alert for entry in entries for alert in entry.alerts if alert.is_confirmed]
+
+    def _on_this_runner(self, case: Case) -> list[Track]:
+        kind = history.runner_kind(case, self._machine)
+        return [
+            track
+            for name in self._names[case.name]
+            for segment, track in self._tracks[name].items()
+            if segment.startswith(kind)
+        ]

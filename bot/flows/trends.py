@@ -1,0 +1,37 @@
+"""How the flagged benchmarks have fared on the default branch."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from bot import git
+from bot.analysis import history
+from bot.analysis.watch import DIGITS
+from bot.model.findings import worst_of_each_case
+from bot.model.report import Report
+from bot.store import lineage
+from bot.store.branch import DataBranch
+
+COMMITS = 20
+SEARCHED = 200
+
+
+def with_trends(report: Report, repo: git.Repo, scratch: Path, credentials: git.Settings) -> Report:
+    """Up to the report's base, from the segment that was measured last."""
+    flagged = worst_of_each_case([finding for finding in report.findings if finding.is_slowdown])
+    branch = DataBranch(repo, scratch / "trends", credentials)
+    if not (flagged and report.base and branch.fetch()):
+        return report
+    line = lineage.first_parents(repo, scratch / report.base, credentials, report.base, SEARCHED)
+    runs = lineage.recent_records(branch, report.config, line, COMMITS)
+    tracks, trends = history.tracks((run for each in runs.values() for run in each), []), {}
+    for finding in flagged:
+        own = sorted(
+            tracks.get(finding.benchmark, {}).values(),
+            key=lambda track: line.index(track.entries[-1].commit),
+        )
+        points = (points for entry, points in own[0].points() if entry.runs) if own else ()
+        levels = [each[finding.metric].value for each in points if finding.metric in each]
+        if len(levels) > 1:
+            trends[finding.benchmark] = [round(math.expm1(v - levels[0]), DIGITS) for v in levels]
+    return replace(report, trends=trends)
