@@ -30,6 +30,9 @@ class RefusedError(GitHubError):
 class BenchmarkError(LaggardError):
     """One benchmark cannot be measured. The others go on."""
 
+    side = ""
+    """Which of two sides it is about, if that is known."""
+
 
 class MissingModelError(BenchmarkError):
     """A side has no model, because it has no such file or because `setup` failed."""
@@ -37,3 +40,12 @@ class MissingModelError(BenchmarkError):
 
 class WorkerKilledError(BenchmarkError):
     """A worker ran out of memory, or was killed as if it had."""
+
+
+class TimedOutError(BenchmarkError):
+    """A model, a function or a command was past its `timeout`."""
+
+    @classmethod
+    def after(cls, what: str, seconds: float) -> "TimedOutError":
+        remedy = "If it needs longer, raise `timeout`."
+        return cls(f"The {what} timed out: no answer in {seconds:g} s. {remedy}")

@@ -7,6 +7,9 @@ from collections.abc import Callable, Sequence
 from bot.model.evidence import Pair, Run
 from bot.model.metrics import METRICS
 
+RATIO_TO_ZERO = 100
+"""What a change counts as where a harness reports 0 on one side, as of allocations."""
+
 
 def undisturbed(run: Run) -> list[float]:
     """The samples less their waits. Dropping those calls would drop the slow ones most of all."""
@@ -27,6 +30,9 @@ def undisturbed(run: Run) -> list[float]:
 
 def value(runs: Sequence[Run], metric: str) -> float | None:
     """None where the metric does not apply, or there are too few samples for it."""
+    if any(run.reported for run in runs):
+        stated = [run.reported[metric] for run in runs if metric in run.reported]
+        return statistics.median(stated) if len(stated) == len(runs) else None
     if any(len(run.samples) < METRICS[metric].min_calls for run in runs):
         return None
     if metric in _POOLED:
@@ -38,18 +44,21 @@ def value(runs: Sequence[Run], metric: str) -> float | None:
 
 
 def summarize(runs: Sequence[Run]) -> dict[str, float]:
-    return {name: found for name in METRICS if runs and (found := value(runs, name))}
+    values = {name: value(runs, name) for name in METRICS if runs}
+    return {name: found for name, found in values.items() if found is not None}
 
 
 def log_change(pair: Pair, metric: str) -> float | None:
     """One pair's estimate of log(head / base), with the sign turned so that positive is worse."""
-    if metric == "latency":
+    if metric == "latency" and pair.base.samples:
         # Call against call, because neighbours in time met the same noise.
         calls = zip(pair.base.samples, pair.head.samples, strict=True)
         return statistics.median(math.log(head / base) for base, head in calls)
     base, head = value([pair.base], metric), value([pair.head], metric)
-    if not base or not head:
+    if base is None or head is None:
         return None
+    least = max(base, head) / RATIO_TO_ZERO or 1.0
+    base, head = base or least, head or least
     return math.log(base / head if METRICS[metric].higher_is_better else head / base)
 
 
@@ -70,7 +79,9 @@ def spread(values: Sequence[float]) -> float:
 
 
 def _batch(run: Run) -> int:
-    return next((shape[0] for shape in run.shapes.values() if len(shape) > 1), 1)
+    """0 for a function or a command, unless it has rows."""
+    stacked = (shape[0] for shape in run.shapes.values() if len(shape) > 1)
+    return run.rows or next(stacked, 1 if run.providers else 0)
 
 
 def _mean(run: Run) -> float:

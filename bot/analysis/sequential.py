@@ -36,8 +36,13 @@ class Inquiry:
     gate: Gate
     measure_pair: Callable[[int], Pair]
     """Takes the pair's index within its stage."""
+    source: str = ""
+    """Inquiries with the same one get each round's pairs from the same two processes."""
     findings: list[Finding] = field(default_factory=list)
     failed: bool = False
+
+    def __post_init__(self) -> None:
+        self.source = self.source or str(id(self))
 
     @property
     def pair_seconds(self) -> float:
@@ -74,9 +79,13 @@ def investigate(
     tests = sum(len(suspect.gate.metrics) for suspect in suspects)
     rerun = Standard(RERUN_LOOKS, FALSE_ALARM * share / max(tests, 1), confirms=True)
     # Shared evenly, too little time would confirm none of them.
-    is_short = sum(s.pair_seconds for s in suspects) * RERUN_LOOKS.first > budget - spent
+    round_seconds = sum({s.source: s.pair_seconds for s in suspects}.values())
+    is_short = round_seconds * RERUN_LOOKS.first > budget - spent
     suspects.sort(key=lambda suspect: -max(f.change or 0.0 for f in suspect.findings))
-    for group in [[suspect] for suspect in suspects] if is_short else [suspects]:
+    groups: dict[str, list[Inquiry]] = {}
+    for suspect in suspects:
+        groups.setdefault(suspect.source if is_short else "", []).append(suspect)
+    for group in groups.values():
         spent += _gather(group, rerun, budget - spent, next_round, progress)
     for inquiry in inquiries:
         _conclude(inquiry, rerun)
@@ -93,15 +102,17 @@ def _gather(
     spent, undecided = 0.0, list(inquiries)
     while undecided:
         next_round()
+        paid = set()
         for inquiry in list(undecided):
-            if spent >= budget:
+            if spent >= budget and inquiry.source not in paid:
                 return spent
             step = "Confirming" if standard.confirms else "Screening"
             progress(f"{step} {inquiry.evidence.benchmark}", _done(inquiries, undecided, standard))
             pairs, start = inquiry.pairs(standard), time.monotonic()
             try:
                 pairs.append(inquiry.measure_pair(len(pairs)))
-                spent += pairs[-1].seconds
+                spent += 0.0 if inquiry.source in paid else pairs[-1].seconds
+                paid.add(inquiry.source)
             except BenchmarkError as error:
                 inquiry.fail(str(error))
                 spent += time.monotonic() - start

@@ -11,7 +11,7 @@ from typing import Any
 
 from bot.config.schema import CPU, CUDA, SUFFIX, TENSORRT, Benchmark, Config, suggest
 from bot.errors import UsageError
-from bot.model.metrics import Gate
+from bot.model.metrics import OF_HARNESSES, Gate
 
 MAX_CASES = 10_000
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
@@ -39,6 +39,8 @@ class Case:
     picked: tuple[str, ...] = ()
     """The names of the only parts to measure."""
     part: str = ""
+    label: str = ""
+    """Among many models, the one that this part has."""
     stored: Path | None = None
     """The inputs to replay."""
     reported: tuple[str, ...] = ()
@@ -62,6 +64,11 @@ class Case:
     def whole_name(self) -> str:
         """For a part, the name of the case that it belongs to."""
         return self.name.removesuffix(f"[{self.part}]") if self.part else self.name
+
+    @property
+    def source(self) -> str:
+        """The same for cases that one process measures together."""
+        return self.whole_name if self.reported else self.name
 
     @property
     def is_larger_size(self) -> bool:
@@ -102,6 +109,15 @@ class Case:
             settings.budget,
         )
 
+    def outgrows(self, other: "Case") -> bool:
+        """Whether it differs from the other only by sizes that are no smaller."""
+        same = ("own", "provider", "threads", "runtime", "part")
+        return (
+            all(getattr(self, key) == getattr(other, key) for key in same)
+            and (self.rows or 0) >= (other.rows or 0)
+            and all(size >= other.dims[axis] for axis, size in self.dims.items())
+        )
+
     def covers(self, name: str) -> bool:
         """Whether a finding of that name is this case's, or that of one of its parts."""
         is_part = name.startswith(f"{self.name}[") and name.endswith("]")
@@ -125,7 +141,7 @@ class Case:
         if metric == "gpu_memory":
             return self.on_nvidia
         is_own = metric in self.own.thresholds or metric in self.own.limits
-        return is_own or metric not in _ABSENT[self.benchmark.kind]
+        return is_own or metric not in (*_ABSENT[self.benchmark.kind], *OF_HARNESSES)
 
 
 _OF_MODELS = ("model_size", "samples_per_second", "tokens_per_second")

@@ -104,6 +104,8 @@ def _unfit_keys(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str
         for key, needed in needs.items():
             if key in entry and needed not in entry | defaults:
                 yield f"{key}: needs `{needed}` too"
+        for key in sorted({"shapes", "ranges"} & entry.keys()) if "inputs" in entry else ():
+            yield f"{key}: is for generated inputs, and these are stored; remove it"
 
 
 def _describe(error: ErrorDetails, data: dict[str, Any]) -> list[str]:

@@ -90,12 +90,19 @@ def _limits(written: Any) -> dict[str, float]:
     limits, mistakes = {}, []
     for key, value in written.items():
         try:
-            limits[_metric(key)] = units.parse(value, METRICS[_metric(key)].unit)
+            unit = METRICS[_metric(key)].unit
+            limits[_metric(key)] = units.parse(value, unit) if unit else _number(value)
         except ValueError as error:
             mistakes.append(f"{key}: {error}")
     if mistakes:
         raise ValueError("\n".join(mistakes))
     return limits
+
+
+def _number(written: Any) -> float:
+    if type(written) not in (int, float) or not 0 <= written < 1e30:
+        raise ValueError("write a number that is not negative, with no unit and no quotes")
+    return float(written)
 
 
 def _percent_or_off(written: Any) -> float | None:
@@ -192,6 +199,9 @@ class Benchmark(Settings):
     @property
     def may_have_parts(self) -> bool:
         return bool(self.format or self.inputs or self.names_many_models)
+
+    def interpreter(self, runtime: str) -> str | None:
+        return self.runtimes[runtime] if runtime else self.python
 
     @property
     def recipe(self) -> dict[str, Any]:

@@ -7,7 +7,12 @@ NOTABLE_WAIT = 0.1
 
 
 def caveats(lineup: Lineup, evidence: list[Evidence]) -> list[str]:
-    return _preemption(evidence) + _unused_dims(lineup, evidence)
+    return _skipped(lineup) + _preemption(evidence) + _unused_dims(lineup, evidence)
+
+
+def _skipped(lineup: Lineup) -> list[str]:
+    names = ", ".join(case.name for case in lineup.skipped)
+    return [f"Skipped, as these sizes are past the `timeout`: {names}."] if names else []
 
 
 def _preemption(evidence: list[Evidence]) -> list[str]:

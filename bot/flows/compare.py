@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bot import config
-from bot.errors import BenchmarkError
+from bot.errors import UsageError
 from bot.flows.comparison import Comparison
-from bot.flows.lineup import Lineup
 from bot.flows.measuring import measure
+from bot.flows.two_files import line_up_files
 from bot.flows.workshop import Workshop
 from bot.flows.workspace import Workspace
-from bot.measure.bench import Bench, Match
-from bot.measure.building import subject_of_file
+from bot.measure.bench import Bench
 from bot.measure.checkouts import Commit, Side
-from bot.measure.contender import blaming
-from bot.measure.model_files import provably_same
 from bot.model.job import Job
 from bot.model.report import Report
 
@@ -55,22 +52,11 @@ def compare_files(
     else:
         own = config.Benchmark.model_construct(name=head.stem, model=str(head))
         settings = config.Config.model_construct(benchmark=[own])
-    lineup = Lineup()
-    cases, job = config.assign(config.expand(settings, only), only, job)
-    for case in cases:
-        try:
-            with blaming("base"):
-                before = subject_of_file(base, case.benchmark.python)
-            with blaming("head"):
-                after = subject_of_file(head, case.benchmark.python)
-        except BenchmarkError as error:
-            lineup.add_failure(case, error)
-            continue
-        if provably_same(before, after):
-            lineup.add_identical(case)
-            lineup.untried.append((case, after))
-        else:
-            lineup.matches.append(Match(case, before, after))
+    cases = [case for case in config.expand(settings, only) if case.is_model]
+    if not cases:
+        raise UsageError(f"{config_file} has no model's settings to lend. Leave --config out.")
+    cases, job = config.assign(cases, only, job)
+    lineup = line_up_files(cases, base, head)
     bench = Bench(workshop.launchers, workshop.scratch)
     labels = str(config_file or ""), str(base), str(head)
     return measure(lineup, bench, settings.run.budget, workshop.progress, labels, job)

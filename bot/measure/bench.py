@@ -1,6 +1,8 @@
 """Where measuring happens: fresh processes that take turns on the same CPUs."""
 
 import contextlib
+import functools
+import os
 import random
 import time
 from collections.abc import Iterator, Sequence
@@ -9,22 +11,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bot.config import CPU, Case
-from bot.errors import WorkerKilledError
+from bot.errors import BenchmarkError, WorkerKilledError
 from bot.measure import alignment, jobs, machine, schedule
 from bot.measure.cgroups import Cgroups
-from bot.measure.contender import Contender, blaming
+from bot.measure.commands import Commands
+from bot.measure.contender import Contender, blaming, explaining
 from bot.measure.inspector import Inspector
 from bot.measure.launchers import Launchers
 from bot.measure.lock import host_lock
 from bot.measure.model_files import Subject
+from bot.measure.programs import Programs
 from bot.measure.workers import Worker
 from bot.model.evidence import Machine, Pair, Run
 from bot.model.progress import Progress
 
 if TYPE_CHECKING:
     from bot.measure.gpu import Gpu
+    from bot.measure.replays import Replays
 
 MEMORY_MARGIN = 1.25
+REFERENCE = "the reference"
+RUNTIME_MODULE = "/onnxruntime/__init__.py"
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,8 @@ class Match:
     case: Case
     base: Subject
     head: Subject
+    may_be_new: bool = False
+    """The base's config lacks this function or command, so the base may be unable to run it."""
 
 
 class Bench:
@@ -47,6 +56,8 @@ class Bench:
         self._too_large: set[str] = set()
         self.inspector = Inspector(scratch)
         self.notes: list[str] = []
+        self.programs = Programs(scratch, self._cpus)
+        self._commands = Commands(self.programs)
 
     @property
     def machine(self) -> Machine:
@@ -61,7 +72,7 @@ class Bench:
 
     def expect(self, matches: Sequence[Match], rounds: int) -> None:
         """Start Laggard's own launchers for that many rounds, in the background."""
-        if any(match.head.python is None for match in matches):
+        if any(match.case.is_model and match.head.python is None for match in matches):
             self._launchers.start(None, rounds)
 
     def next_round(self) -> None:
@@ -70,6 +81,9 @@ class Bench:
 
     def pair(self, match: Match, index: int) -> Pair:
         start, name = time.perf_counter(), match.case.name
+        if match.case.benchmark.command:
+            runs = self._commands.replicate(match.case, {"base": match.base, "head": match.head})
+            return Pair(runs["base"], runs["head"], time.perf_counter() - start)
         # The side that loads first gets other memory pages, worth about 1%, so they alternate.
         order = ["base", "head"] if index % 2 == 0 else ["head", "base"]
         runs = self._both(match, order)
@@ -85,20 +99,54 @@ class Bench:
         return Pair(runs["base"], runs["head"], time.perf_counter() - start)
 
     def alone(self, case: Case, subject: Subject) -> Run:
-        self.next_round()
+        if case.benchmark.command:
+            return self._commands.replicate(case, {"": subject})[""]
         with self.contender(case, subject, "") as contender:
             load_time = contender.loaded["load_time"]
             plan = schedule.plan(contender.call, load_time, case.gate, schedule.ALONE)
             return self.play(case, [contender], plan)[0]
 
-    def try_loading(self, case: Case, subject: Subject) -> None:
-        with self.contender(case, subject, ""):
+    def beside(self, case: Case, subject: Subject, reference: Subject) -> list[Run]:
+        """A run of a model and one of its reference. They take turns, each of its own length."""
+        with self.contender(case, subject, "") as model:
+            fed = {"feed": model.feed, "fed": model.loaded["shapes"]}
+            with self.contender(case, reference, REFERENCE, **fed) as other:
+                plans = {
+                    each: schedule.plan(each.call, 0.0, case.gate, schedule.ALONE)
+                    for each in (model, other)
+                }
+                for _ in range(max(plans[model].turns, plans[other].turns)):
+                    for each in random.sample(list(plans), 2):
+                        if each.turns < plans[each].turns:
+                            each.take_turn(plans[each])
+                return [model.result(), other.result()]
+
+    def try_loading(self, case: Case, subject: Subject, side: str = "") -> None:
+        if case.benchmark.command:
+            self._commands.run(case, subject, side)
+            return
+        with self.contender(case, subject, side):
             return
 
+    def written_profiles(self, match: Match) -> tuple[Path, Path]:
+        """The base's and the head's `profile`, from a run of the command on each."""
+        files, name = [], match.case.benchmark.profile or ""
+        for side, subject in (("base", match.base), ("head", match.head)):
+            self._commands.run(match.case, subject, side)
+            if not (file := subject.root / name).is_file():
+                raise BenchmarkError(f"the command wrote no {name} on {side}")
+            files.append(file)
+        return files[0], files[1]
+
     def runtime_folder(self, case: Case, subject: Subject) -> str:
-        worker = Worker(self._launchers.get(subject.python), case.benchmark.timeout)
-        with contextlib.closing(worker):
-            return str(worker.ask("locate_runtime")["folder"])
+        """Empty for a function or a command that imports no onnxruntime."""
+        if not subject.program:
+            with self._worker(case, subject) as worker:
+                return str(worker.ask("locate_runtime")["folder"])
+        with contextlib.suppress(BenchmarkError):  # measuring meets it again
+            self.try_loading(case, subject)
+        files = self.programs.imports(case, subject) or ()
+        return next((os.path.realpath(f) for f in files if f.endswith(RUNTIME_MODULE)), "")
 
     def fits_both(self, match: Match) -> bool:
         """Whether the sides have been in memory together."""
@@ -166,11 +214,31 @@ class Bench:
             self.notes.append(
                 f"{case.name} ran on {job['threads']} threads: no more CPUs are allowed."
             )
-        with blaming(side):
-            worker = Worker(self._launchers.get(subject.python), case.benchmark.timeout)
-        with contextlib.closing(worker):
-            yield (contender := Contender(side, worker, subject, job, self._gpu(case)))
-            self.inspector.visit(case, side, contender)  # once it has been measured
+        with contextlib.ExitStack() as cleanup:
+            with explaining(side, subject):
+                if case.stored and not job["feed"]:
+                    job["feed"] = self._replays.feed(case, subject, job, side != "base")
+                worker = cleanup.enter_context(self._worker(case, subject))
+            contender = Contender(side, worker, subject, job, self._gpu(case))
+            if subject.function and self.programs.imports(case, subject) is None:
+                contender.ask("log_imports")
+                with blaming(side):
+                    self.programs.require_own_imports(case, subject)
+            yield contender
+            if side != REFERENCE:
+                self.inspector.visit(case, side, contender)  # once it has been measured
+
+    @functools.cached_property
+    def _replays(self) -> "Replays":
+        from bot.measure.replays import Replays  # numpy is slow to import
+
+        return Replays(self.scratch, self._worker, self.notes)
+
+    def _worker(self, case: Case, subject: Subject) -> contextlib.AbstractContextManager[Worker]:
+        if subject.function:
+            return self.programs.function_worker(case, subject)
+        launcher = self._launchers.get(subject.python)
+        return contextlib.closing(Worker(launcher, case.benchmark.timeout))
 
     def _gpu(self, case: Case) -> "Gpu | None":
         if not case.on_nvidia:

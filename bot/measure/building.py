@@ -1,23 +1,21 @@
 """From a side and a benchmark to a subject: files checked out, `setup` run, interpreter found."""
 
+import contextlib
 import os
 import posixpath
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot import git
 from bot.config import Benchmark
 from bot.errors import BenchmarkError, GitError, LaggardError, MissingModelError
-from bot.measure import shared_code
+from bot.measure import environments, shared_code
 from bot.measure.checkouts import Side
 from bot.measure.guard import guarded
-from bot.measure.launchers import WORKER_FOLDER
-from bot.measure.model_files import Subject, require_file, weight_files
-
-IMPORT_HOOK = WORKER_FOLDER / "import_log/sitecustomize.py"
+from bot.measure.model_files import Program, Subject, require_file, weight_files
+from bot.measure.stored_cases import fixed_part
 
 
 @dataclass
@@ -29,81 +27,108 @@ class Builder:
     """The folder that holds every side's checkouts."""
     _built: dict[str, Path | LaggardError] = field(default_factory=dict)
     _subjects: dict[str, Subject] = field(default_factory=dict)
+    _weights: dict[Path, tuple[str, ...]] = field(default_factory=dict)
 
     def download(self, benchmarks: Iterable[Benchmark]) -> list[str]:
         """Write the committed files that are needed, and say what failed. Runs no user's code."""
         benchmarks = list(benchmarks)
+        plain = [b for b in benchmarks if not b.setup and b.kind == "model"]
+        trees = {b.inputs for b in benchmarks if not b.setup}
+        trees |= {b.model for b in plain if b.names_many_models}
         try:
-            for setup in {benchmark.setup for benchmark in benchmarks if benchmark.setup}:
-                self.side.whole(setup)
-            models = self.side.provide([model_path(b) for b in benchmarks if not b.setup])
-            for path, file in models.items():
+            for setup in {b.setup for b in benchmarks if b.setup or b.reference or not b.model}:
+                self.side.whole(setup or "")
+            for pattern in filter(None, trees):
+                self.side.provide_tree(fixed_part(normal_path(pattern)))
+            models = [normal_path(b.model) for b in plain if not b.names_many_models]
+            for path, file in self.side.provide(models).items():
                 if os.access(file, os.R_OK) and file.is_file() and file.stat().st_size:
-                    self.side.provide(_beside(path, weight_files(file)))
+                    self.side.provide(_beside(path, self._weight_files(file)))
         except GitError as error:
             return [str(error)]  # `subject` meets it again, and fails only the benchmarks concerned
         return []
 
-    def subject(self, benchmark: Benchmark) -> Subject:
-        key = repr(benchmark.recipe)
+    def subject(self, benchmark: Benchmark, runtime: str = "") -> Subject:
+        """`benchmark` names one model, a function or a command."""
+        key = repr((benchmark.recipe, benchmark.function, runtime))
         if key not in self._subjects:
-            try:
-                self._subjects[key] = self._make(benchmark)
-            except GitError as error:
-                raise BenchmarkError(str(error)) from None
-            except MissingModelError as error:
-                if self.side.gaps:  # then nothing shows that the model is new
-                    raise BenchmarkError(f"{error} {self.side.gaps}") from None
-                raise
+            with self._explaining():
+                self._subjects[key] = self._make(benchmark, runtime)
         return self._subjects[key]
 
-    def _make(self, benchmark: Benchmark) -> Subject:
-        path = model_path(benchmark)
-        root = self._build(benchmark.setup, benchmark.setup_timeout) if benchmark.setup else None
-        model = root / path if root else self.side.provide([path])[path]
+    def tree(self, benchmark: Benchmark, path: str) -> Path:
+        """Where a folder is, with all that it holds."""
+        with self._explaining():
+            return (
+                self._build(benchmark) / path if benchmark.setup else self.side.provide_tree(path)
+            )
+
+    def locate(self, benchmark: Benchmark, path: str) -> Path:
+        return self._build(benchmark) / path if benchmark.setup else self.side.provide([path])[path]
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except GitError as error:
+            raise BenchmarkError(str(error)) from None
+        except MissingModelError as error:
+            if self.side.gaps:  # then nothing shows that the model is new
+                raise BenchmarkError(f"{error} {self.side.gaps}") from None
+            raise
+
+    def _make(self, benchmark: Benchmark, runtime: str) -> Subject:
+        root = self._build(benchmark) if benchmark.setup or not benchmark.model else None
+        named = benchmark.interpreter(runtime)
+        if root and not benchmark.model:
+            path = (function := benchmark.function or "").rpartition(":")[0]
+            if function:
+                require_file(root / path, path)
+            python = _interpreter(named, root, self.checkout)
+            return Subject(root / path, (), python, program=self._program(root), function=function)
+        model = self.locate(benchmark, path := normal_path(benchmark.model))
         require_file(model, path)
-        weights = weight_files(model)
+        weights = self._weight_files(model)
         if not root:
             places = self.side.provide(_beside(path, weights)).values()
             if any(place.exists() and not place.is_relative_to(model.parent) for place in places):
                 model = self.side.whole("") / path  # some weights are links, and only there
-        return _subject(model, path, weights, _interpreter(benchmark.python, root, self.checkout))
+        return _subject(model, path, weights, _interpreter(named, root, self.checkout))
 
-    def _build(self, setup: str, timeout: float) -> Path:
-        if setup not in self._built:
+    def _weight_files(self, model: Path) -> tuple[str, ...]:
+        if model not in self._weights:  # it takes reading the whole file
+            self._weights[model] = weight_files(model)
+        return self._weights[model]
+
+    def _program(self, root: Path) -> Program:
+        return Program(root, self.checkout, self.sides)
+
+    def _build(self, benchmark: Benchmark) -> Path:
+        if (setup := benchmark.setup or "") not in self._built:
             try:
-                self._built[setup] = self._run_setup(setup, timeout)
+                root = self._built[setup] = self.side.whole(setup)
+                if setup:
+                    _run_setup(setup, benchmark.setup_timeout, self._program(root))
             except LaggardError as error:
                 self._built[setup] = error
         if isinstance(result := self._built[setup], LaggardError):
             raise result
         return result
 
-    def _run_setup(self, setup: str, timeout: float) -> Path:
-        root = self.side.whole(setup)
-        log = root.with_suffix(".imports")
-        search_path = [str(IMPORT_HOOK.parent), os.environ.get("PYTHONPATH")]
-        environment = git.environment() | {
-            "LAGGARD_IMPORT_LOG": str(log),
-            "ORT_DISABLE_TELEMETRY": "1",
-            "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
-        }
-        log.write_bytes(b"")
-        with guarded(["/bin/sh", "-ec", setup], cwd=root, env=environment) as process:
-            try:
-                status = process.wait(timeout)
-            except subprocess.TimeoutExpired:
-                raise BenchmarkError(
-                    f"`setup` timed out after {timeout:g} s. Raise `setup_timeout`."
-                ) from None
-        if status:
-            raise MissingModelError(
-                f"`setup` failed with exit code {status}. The log has its output."
-            )
-        # The hook is Laggard's, even where the project under test is Laggard too.
-        imported = set(os.fsdecode(log.read_bytes()).splitlines()) - {str(IMPORT_HOOK)}
-        shared_code.require_own_imports(imported, root, self.checkout, self.sides)
-        return root
+
+def _run_setup(setup: str, timeout: float, program: Program) -> None:
+    (log := program.root.with_suffix(".imports")).write_bytes(b"")
+    environment = environments.for_setup(log)
+    with guarded(["/bin/sh", "-ec", setup], cwd=program.root, env=environment) as process:
+        try:
+            status = process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            raise BenchmarkError(
+                f"`setup` timed out after {timeout:g} s. Raise `setup_timeout`."
+            ) from None
+    if status:
+        raise MissingModelError(f"`setup` failed with exit code {status}. The log has its output.")
+    shared_code.require_own_imports("`setup`", log, program)
 
 
 def subject_of_file(model: Path, python: str | None) -> Subject:
@@ -130,8 +155,8 @@ def _interpreter(python: str | None, *folders: Path | None) -> str | None:
     return os.path.abspath(found)  # not resolved: a venv's Python is a link
 
 
-def model_path(benchmark: Benchmark) -> str:
-    return posixpath.normpath(os.path.expanduser(benchmark.model))
+def normal_path(written: str) -> str:
+    return posixpath.normpath(os.path.expanduser(written))
 
 
 def _beside(model: str, names: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,12 +30,24 @@ class Commit:
             modes = self.mirror.modes(self.label, "--", *inside) if inside else {}
             plain = [path for path in modes if modes[path][0] in FILE]
             root = self.folder / "files"
-            if missing := [path for path in plain if not (root / path).exists()]:
-                self.mirror.write(self.label, root, missing)
+            self._write(root, plain)
             # A link, or a path through a link or submodule, needs the rest of the tree.
             whole = self.whole("") if set(inside) - set(plain) else root
             self._places |= {path: (root if path in plain else whole) / path for path in new}
         return {path: self._places[path] for path in paths}
+
+    def provide_tree(self, path: str) -> Path:
+        """Like `provide`, for a folder and all that is in it."""
+        if path.startswith(("/", "../")) or path in self._places:
+            return self._places.get(path, self.folder / "files" / path)
+        modes = self.mirror.modes(self.label, "-r", "--", path or ".")
+        if modes and all(mode in FILE for mode, _ in modes.values()):
+            root = self.folder / "files"
+            self._write(root, modes)
+        else:
+            root = self.whole("")
+        self._places |= {name: root / name for name in [*modes, path]}
+        return root / path
 
     def whole(self, purpose: str) -> Path:
         """A full checkout. Each purpose has its own, so that two builds cannot mix their files."""
@@ -49,6 +61,10 @@ class Commit:
     def gaps(self) -> str:
         """What the full checkouts lack, and why."""
         return max((done.read_text() for done in self.folder.glob("*.done")), default="")
+
+    def _write(self, root: Path, paths: Iterable[str]) -> None:
+        if missing := [path for path in paths if not (root / path).exists()]:
+            self.mirror.write(self.label, root, missing)
 
 
 @dataclass
@@ -66,6 +82,9 @@ class WorkingTree:
     def provide(self, paths: Sequence[str]) -> dict[str, Path]:
         return {path: self.repo.path / path for path in paths}
 
+    def provide_tree(self, path: str) -> Path:
+        return self.repo.path / path
+
     @property
     def gaps(self) -> str:
         return self.last_commit.gaps if self.last_commit else ""
@@ -80,7 +99,9 @@ class WorkingTree:
         return any(not entry.startswith("H ") for entry in listed)
 
     def whole(self, purpose: str) -> Path:
-        """A copy, so that a build leaves the user's files alone."""
+        """A copy, so that a build leaves the user's files alone. `purpose` is its `setup`."""
+        if not self.last_commit and not purpose:
+            return self.repo.path
         if not self.last_commit:
             raise GitError(
                 "`setup` runs in a copy of the last commit, and there is none. Commit first."

@@ -1,4 +1,4 @@
-"""One side's worker, from loading its model to the run that it measured."""
+"""One side's worker, from loading its model or function to the run that it measured."""
 
 import contextlib
 import statistics
@@ -21,7 +21,18 @@ def blaming(side: str) -> Iterator[None]:
     try:
         yield
     except BenchmarkError as error:
-        raise type(error)(f"On {side}: {error}" if side else str(error)) from None
+        blamed = type(error)(f"On {side}: {error}" if side else str(error))
+        blamed.side = side
+        raise blamed from None
+
+
+@contextlib.contextmanager
+def explaining(side: str, subject: Subject) -> Iterator[None]:
+    with blaming(side):
+        try:
+            yield
+        except BenchmarkError as error:  # a scratch folder's name would mean nothing
+            raise type(error)(str(error).replace(f"{subject.root}/", "")) from None
 
 
 class Contender:
@@ -29,6 +40,9 @@ class Contender:
         self, side: str, worker: Worker, subject: Subject, job: dict[str, Any], gpu: "Gpu | None"
     ) -> None:
         self._side, self._worker, self._subject = side, worker, subject
+        self._rows: int = job["rows"] or 0
+        self.feed: str = job["feed"]
+        self.turns = 0
         self._samples: list[float] = []
         self._waits: list[float] = []
         before = gpu and gpu.memory()
@@ -39,21 +53,22 @@ class Contender:
         self.gpu_memory = max(after[0] - before[0], 0) if before and after else None
 
     def ask(self, do: str, **arguments: Any) -> dict[str, Any]:
-        with self._explaining():
+        with explaining(self._side, self._subject):
             return self._worker.ask(do, **arguments)
 
     def take_turn(self, plan: schedule.Schedule) -> None:
-        reply = self.ask("time", calls=plan.dropped + plan.kept)
+        reply = self.ask("time", calls=plan.dropped + plan.kept, repeats=plan.repeats)
+        self.turns += 1
         self._waits += reply["waits"][plan.dropped :]
         self._samples += reply["seconds"][plan.dropped :]
 
     def begin_call(self) -> None:
-        with self._explaining():
+        with explaining(self._side, self._subject):
             self._worker.request("time", calls=1)
 
     def continue_call(self, seconds: float) -> bool:
         """Whether the call has ended. Its time is only that of the slices which it had."""
-        with self._explaining():
+        with explaining(self._side, self._subject):
             reply = self._worker.resume(seconds)
         if reply:
             first, last = reply["ended"] - reply["seconds"][0], reply["ended"]
@@ -72,15 +87,6 @@ class Contender:
             peak_memory=self.peak_memory(),
             model_size=self._subject.size,
             gpu_memory=self.gpu_memory,
+            rows=self._rows,
             **self.loaded,
         )
-
-    @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
-        with blaming(self._side):
-            try:
-                yield
-            except BenchmarkError as error:  # a scratch folder's name would mean nothing
-                raise type(error)(
-                    str(error).replace(f"{self._subject.model.parent}/", "")
-                ) from None

@@ -9,18 +9,17 @@ from typing import Any
 
 STDERR = 2
 # The pipe closes however Laggard dies. A group left with a stopped member gets SIGHUP first.
-WATCHDOG = "trap '' HUP; read -r line; kill -s KILL 0"
+WATCHDOG = "trap '' HUP TERM; read -r line; kill -s KILL 0"
 
 
 @contextlib.contextmanager
 def guarded(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a command in a process group that is killed on exit. It prints to the log."""
+    """Run in a process group that is killed on exit. By default it prints to the log."""
     with subprocess.Popen(
         ["/bin/sh", "-c", WATCHDOG], stdin=subprocess.PIPE, process_group=0
     ) as watchdog:
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=STDERR, process_group=watchdog.pid, **options
-        )
+        options = {"stdin": subprocess.DEVNULL, "stdout": STDERR} | options
+        process = subprocess.Popen(command, process_group=watchdog.pid, **options)
         try:
             yield process
         finally:

@@ -12,12 +12,14 @@ def describe(
     case: Case, subject: Subject, is_head: bool, cpus: list[int], scratch: Path
 ) -> dict[str, Any]:
     settings, threads = case.benchmark, min(case.threads, len(cpus))
-    return {
+    common = {"threads": threads, "rows": case.rows, "feed": ""}
+    if subject.function:
+        return common | {"function": subject.function, "cpus": cpus[:threads], "fed": {}}
+    return common | {
         "model": str(subject.model),
         "provider": case.provider,
         "provider_options": _provider_options(case, subject, scratch),
         "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
-        "threads": threads,
         # Other providers start threads of their own, which one CPU would strangle.
         "cpus": cpus[:threads] if case.provider == CPU else [],
         "optimization": settings.optimization,
@@ -41,7 +43,9 @@ def _provider_options(case: Case, subject: Subject, scratch: Path) -> dict[str, 
         options["device_id"] = device(case)
     if case.provider == TENSORRT:
         # TensorRT's own key ignores the weights, so base and head would share one engine.
-        identity = repr((subject.digest, case.dims, case.benchmark.shapes, options))
+        identity = repr(
+            (subject.digest, case.dims, case.rows, case.part, case.benchmark.shapes, options)
+        )
         root = Path(str(options.get("trt_engine_cache_path", scratch / "engines"))).expanduser()
         folder = root / hashlib.sha256(identity.encode()).hexdigest()[:32]
         folder.mkdir(parents=True, exist_ok=True)

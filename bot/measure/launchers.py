@@ -5,41 +5,36 @@ percent. So a launcher serves both sides of one round, and never two replicates 
 """
 
 import contextlib
-import os
 import socket
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
 from bot.errors import BenchmarkError
 from bot.measure.cgroups import Cgroups
 from bot.measure.channel import Channel
+from bot.measure.environments import WORKER_FOLDER, for_models
 from bot.measure.guard import guarded
 
-WORKER_FOLDER = Path(__file__).parent.parent / "worker"
 LAUNCH_TIMEOUT = 120.0
 LARGEST_BATCH = 6
-ENVIRONMENT = {
-    "ORT_DISABLE_TELEMETRY": "1",
-    "OPENBLAS_NUM_THREADS": "1",  # numpy's pool would spin beside the model
-    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # numbers GPUs as nvidia-smi does
-}
 
 
 class Launcher:
-    """`python` is None for Laggard's own."""
+    """`python` is None for Laggard's own. `options` are those of Popen."""
 
-    def __init__(self, python: str | None) -> None:
+    def __init__(self, python: str | None, kind: str = "Session", **options: Any) -> None:
         self._name, self._is_ready = python or sys.executable, False
-        # -E: the user's PYTHONPATH is meant for their interpreter, not for ours.
-        interpreter = [python] if python else [sys.executable, "-E"]
+        # -E: the user's PYTHONPATH is meant for their code, not for our runtime.
+        interpreter = [self._name] if python or options else [self._name, "-E"]
         with contextlib.ExitStack() as cleanup, self._reporting_failure():
             self._channel = cleanup.enter_context(contextlib.closing(Channel(LAUNCH_TIMEOUT)))
             with self._channel.far_end as far_end:
-                command = [*interpreter, str(WORKER_FOLDER / "main.py"), str(far_end.fileno())]
+                descriptor = far_end.fileno()
+                command = [*interpreter, str(WORKER_FOLDER / "main.py"), str(descriptor), kind]
                 process = guarded(
-                    command, env=os.environ | ENVIRONMENT, pass_fds=[far_end.fileno()]
+                    command, pass_fds=[descriptor], **options or {"env": for_models()}
                 )
                 cleanup.enter_context(process)
             self.close = cleanup.pop_all().close

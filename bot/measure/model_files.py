@@ -21,14 +21,32 @@ LARGEST_CHECKED = 32_000_000
 
 
 @dataclass(frozen=True)
+class Program:
+    """Where the user's own code runs."""
+
+    root: Path
+    checkout: Path
+    """The user's own, which that code must not import."""
+    sides: Path
+    """The folder that holds every side's checkouts."""
+
+
+@dataclass(frozen=True)
 class Subject:
     """One side of a case, ready to load. `python` is None for Laggard's own interpreter."""
 
     model: Path
+    """For a function its file, and for a command its folder."""
     weights: tuple[str, ...]
     python: str | None
     written: int = 0
     """When the model was last changed, as it was first seen, in nanoseconds."""
+    program: Program | None = None
+    function: str = ""
+
+    @property
+    def root(self) -> Path:
+        return self.program.root if self.program else self.model.parent
 
     @property
     def files(self) -> list[Path]:
@@ -36,7 +54,7 @@ class Subject:
 
     @functools.cached_property
     def size(self) -> int:
-        return sum(file.stat().st_size for file in self.files)
+        return 0 if self.program else sum(file.stat().st_size for file in self.files)
 
     @functools.cached_property
     def digest(self) -> str:
@@ -64,7 +82,7 @@ def require_file(file: Path, name: str) -> None:
             "Install git-lfs, and check that `git lfs pull` can fetch it."
         )
     if not start:
-        raise BenchmarkError(f"{name} is empty. Export the model again.")
+        raise BenchmarkError(f"{name} is empty. Write it again.")
 
 
 def weight_files(model: Path) -> tuple[str, ...]:
@@ -75,7 +93,7 @@ def weight_files(model: Path) -> tuple[str, ...]:
 
 def provably_same(base: Subject, head: Subject) -> bool:
     """Whether measuring could only show noise. Any doubt is a no."""
-    if (base.python, base.weights) != (head.python, head.weights):
+    if head.program or (base.python, base.weights) != (head.python, head.weights):
         return False
     if not all(
         filecmp.cmp(*files, shallow=False) for files in zip(base.files, head.files, strict=True)

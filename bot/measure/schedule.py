@@ -18,6 +18,9 @@ SLICE, SHORTEST_SLICED_CALL = 0.025, 0.1
 # Six single calls in each of four pairs meet a call in five that is slow, 199 times in 200.
 FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 6
 MOST_CALLS_A_TURN, MOST_TURNS = 64, 40
+# Reading the clock takes about 0.1 µs, so calls near that are timed several at once.
+SHORTEST_SINGLE_CALL, SAMPLE = 1.5e-6, 2e-5
+COMMANDS, MOST_COMMAND_RUNS = 0.5, 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Schedule:
     kept: int
     slice: float | None = None
     """Where a call is long, the seconds after which the other side continues its own."""
+    repeats: int = 1
+    """Calls that make one sample."""
 
 
 def plan(call: float, load_time: float, gate: Gate, seconds: float) -> Schedule:
@@ -37,14 +42,23 @@ def plan(call: float, load_time: float, gate: Gate, seconds: float) -> Schedule:
     dropped = min(math.ceil(COLD / call), kept) if is_short else 0
     # A process that was dear to start should be used for about as long.
     wanted = min(round(max(seconds, load_time) / (call * kept)), MOST_TURNS)
-    needed = max((METRICS[metric].min_calls for metric in gate.metrics), default=1)
     fewest = FEWEST_TURNS if is_short else FEWEST_LONG_TURNS
     # Elsewhere the processes may not share a clock.
     is_sliced = call > SHORTEST_SLICED_CALL and sys.platform == "linux"
-    turns = max(wanted, fewest, math.ceil(needed / kept))
-    return Schedule(turns, dropped, kept, SLICE if is_sliced else None)
+    turns = max(wanted, fewest, math.ceil(_needed_calls(gate) / kept))
+    repeats = round(SAMPLE / call) if call < SHORTEST_SINGLE_CALL else 1
+    return Schedule(turns, dropped, kept, SLICE if is_sliced else None, repeats)
+
+
+def command_runs(seconds: float, gate: Gate) -> int:
+    """For each side of a pair. Each is a fresh process, so one is enough where they are long."""
+    return max(min(math.ceil(COMMANDS / seconds), MOST_COMMAND_RUNS), _needed_calls(gate))
 
 
 def warm_up_calls(first_run: float) -> int:
     """After the first run, at least one more: that is when the runtime settles its memory."""
     return min(math.ceil(WARM_UP / first_run), MOST_CALLS_A_TURN)
+
+
+def _needed_calls(gate: Gate) -> int:
+    return max((METRICS[metric].min_calls for metric in gate.metrics), default=1)

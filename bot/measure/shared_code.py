@@ -1,6 +1,7 @@
 """Catches installs that give both sides the same code, where no change could ever show."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,13 +9,18 @@ from urllib.parse import unquote, urlparse
 
 from bot import git
 from bot.errors import BenchmarkError
+from bot.measure.environments import WORKER_FOLDER
+from bot.measure.model_files import Program
 
 INSTALLED = re.compile(r".*/(?:site|dist)-packages/")
 
 
-def require_own_imports(imported: set[str], root: Path, checkout: Path, sides: Path) -> None:
-    """Fail if a `setup` in `root` imported the project from any other copy of it."""
-    root, checkout, sides = root.resolve(), checkout.resolve(), sides.resolve()
+def require_own_imports(what: str, log: Path, program: Program) -> set[str]:
+    """Fail if the log has any other copy of the project. Returns the files that it lists."""
+    root, checkout, sides = map(Path.resolve, (program.root, program.checkout, program.sides))
+    # The worker is Laggard's, even where the project under test is Laggard too.
+    files = os.fsdecode(log.read_bytes()).splitlines()
+    imported = {file for file in files if not file.startswith(f"{WORKER_FOLDER}/")}
     installed = {match[0] for file in imported if (match := INSTALLED.match(file))}
     sources = {
         Path(file).resolve()
@@ -29,15 +35,16 @@ def require_own_imports(imported: set[str], root: Path, checkout: Path, sides: P
         if path in tracked or path.is_relative_to(sides):
             name = path.relative_to(checkout) if path in tracked else path.name
             raise BenchmarkError(
-                f"`setup` imported {'the project' if path.is_dir() else name} from another "
+                f"{what} imported {'the project' if path.is_dir() else name} from another "
                 "checkout, so both sides would run the same code. Install it within `setup`: "
                 "`python -m venv .venv && .venv/bin/pip install . && .venv/bin/python export.py`."
             )
+    return imported
 
 
 def _local_installs(folders: Iterable[str], imported: set[str]) -> set[Path]:
     """The folders that imported packages were copied from, by `pip install FOLDER`."""
-    import importlib.metadata  # slow to import, and only `setup` needs it
+    import importlib.metadata  # slow to import, and models do not need it
 
     origins = set()
     for package in importlib.metadata.distributions(path=list(folders)):

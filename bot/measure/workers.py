@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from bot.errors import BenchmarkError, WorkerKilledError
+from bot.errors import BenchmarkError, TimedOutError, WorkerKilledError
 from bot.measure.channel import Channel
 from bot.measure.launchers import Launcher
 
@@ -22,10 +22,10 @@ OUT_OF_MEMORY = re.compile(
 
 
 class Worker:
-    """A process with one model. Between requests it is stopped, so its threads cannot spin."""
+    """Has one model or function. Between requests it is stopped, so its threads cannot spin."""
 
-    def __init__(self, launcher: Launcher, timeout: float) -> None:
-        self._launcher, self._timeout = launcher, timeout
+    def __init__(self, launcher: Launcher, timeout: float, kind: str = "model") -> None:
+        self._launcher, self._timeout, self._kind = launcher, timeout, kind
         self._channel = Channel(timeout)
         self._status: int | None = None
         self.spells: list[tuple[float, float]] = []
@@ -57,10 +57,7 @@ class Worker:
             os.kill(self.pid, signal.SIGSTOP)
             self.spells.append((start, time.perf_counter()))
         if reply is None and sum(end - start for start, end in self.spells) >= self._timeout:
-            raise BenchmarkError(
-                f"The model timed out: no answer in {self._timeout:g} s. "
-                "If it needs longer, raise `timeout`."
-            )
+            raise TimedOutError.after(self._kind, self._timeout)
         if reply and (message := reply.get("error")):
             kind = WorkerKilledError if OUT_OF_MEMORY.search(message) else BenchmarkError
             raise kind(message[:MAX_ERROR_LENGTH])
@@ -85,10 +82,12 @@ class Worker:
         if self._status == -signal.SIGKILL:
             return WorkerKilledError(
                 "The worker was killed, most likely for lack of memory. "
-                "Lower `dims`, or use a larger runner."
+                "Lower `dims` or `rows`, or use a larger runner."
             )
         status = self._status or 0
         how = signal.Signals(-status).name if status < 0 else f"exit code {status}"
+        if self._kind != "model":
+            return BenchmarkError(f"The function crashed with {how}. The log has its output.")
         return BenchmarkError(
             f"The worker crashed with {how}. Run the model in ONNX Runtime alone to see why; "
             "if it needs particular inputs, set `ranges`."

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Run:
-    """What one process measured. Times are in seconds and sizes in bytes."""
+    """What one process measured. Times are in seconds, sizes in bytes, and 0 is unknown."""
 
     samples: list[float]
     waits: list[float]
     """How long each sample waited for a CPU that other work had."""
-    load_time: float
-    first_run: float
-    peak_memory: int
-    model_size: int
+    load_time: float = 0.0
+    first_run: float = 0.0
+    peak_memory: int = 0
+    model_size: int = 0
     gpu_memory: int | None = None
     tokens: int = 0
     shapes: dict[str, list[int]] = field(default_factory=dict)
@@ -21,6 +21,9 @@ class Run:
     """The inputs' shapes as the model declares them."""
     providers: list[str] = field(default_factory=list)
     runtime: str = ""
+    rows: int = 0
+    reported: dict[str, float] = field(default_factory=dict)
+    """For one run of a harness, which has no samples: its value of each metric."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Evidence:
     screening: list[Pair] = field(default_factory=list)
     rerun: list[Pair] = field(default_factory=list)
     alone: list[Run] = field(default_factory=list)
+    reference: list[Run] = field(default_factory=list)
+    """Those of the `reference`, which took turns with the runs in `alone`."""
 
     @property
     def seconds(self) -> float:

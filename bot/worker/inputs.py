@@ -20,6 +20,7 @@ DTYPES = {
     "tensor(float)": "float32",
     "tensor(double)": "float64",
     "tensor(float16)": "float16",
+    "tensor(bfloat16)": "float32",
     "tensor(bool)": "bool",
     "tensor(string)": "object",
     **{f"tensor({kind}{n})": f"{kind}{n}" for kind in ("int", "uint") for n in (8, 16, 32, 64)},
@@ -33,13 +34,9 @@ def generate(
     if onnx_type not in DTYPES:
         raise ValueError(
             f"The input {name!r} has the type {onnx_type}. Laggard can generate float, integer, "
-            "bool and string tensors; export the model with one of those."
+            "bool and string tensors; store others, and name them with `inputs`."
         )
-    if math.prod(shape) > MAX_ELEMENTS:
-        raise ValueError(
-            f"The input {name!r} of shape {shape} is past the limit of {MAX_ELEMENTS:,} elements. "
-            "Lower `dims`."
-        )
+    require_size(name, shape)
     dtype = np.dtype(DTYPES[onnx_type])
     # Seeded by name, so that adding an input leaves the others as they were.
     rng = default_rng(zlib.crc32(name.encode()))
@@ -54,6 +51,14 @@ def generate(
     else:
         values = rng.integers(int(bounds[0]), int(bounds[1]), shape, endpoint=True)
     return np.asarray(values).astype(dtype, copy=False)
+
+
+def require_size(name: str, shape: list[int]) -> None:
+    if math.prod(shape) > MAX_ELEMENTS:
+        raise ValueError(
+            f"The input {name!r} of shape {shape} is past the limit of {MAX_ELEMENTS:,} elements. "
+            "Lower `dims` or `rows`."
+        )
 
 
 def count_tokens(shapes: dict[str, list[int]]) -> int:

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 import onnxruntime as ort
 
-from . import tensors
+from . import calls, tensors
 from .tensors import Tensors
 
 CPU = "CPUExecutionProvider"
-BFLOAT16 = "tensor(bfloat16)"
 
 
 def configure(options: Any, job: dict[str, Any]) -> None:
@@ -32,9 +31,10 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     """
     if exchange is None:
         return {"path": session.end_profiling()}
+    whole, feed = feed, {name: each for name, each in feed.items() if hasattr(each, "shape")}
     inputs_file, outputs_file = (os.path.join(exchange, f"{part}.npz") for part in ("in", "out"))
     if not os.path.exists(outputs_file):
-        outputs = _run(session, feed)
+        outputs = _run(session, whole)
         tensors.save(inputs_file, feed)
         tensors.save(outputs_file, outputs)
         return _described(session, feed, outputs)
@@ -46,7 +46,7 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
         for name, twin in input_twins.items()
         if tensors.are_alike(feed[name], their_feed[twin])
     }
-    outputs = _run(session, {**feed, **borrowed})
+    outputs = _run(session, {**whole, **borrowed})
     output_twins = tensors.twins(outputs, theirs)
     gaps = {
         name: tensors.gap(outputs[name], theirs[twin])
@@ -61,20 +61,7 @@ def _run(session: Any, feed: Tensors) -> Tensors:
     options = ort.RunOptions()
     # A captured CUDA graph would be replayed on the timed call's buffers.
     options.add_run_config_entry("gpu_graph_id", "-1")
-    types = {item.name: item.type for item in session.get_outputs()}
-    plain = [name for name in types if types[name] != BFLOAT16]
-    results = dict(zip(plain, session.run(plain, feed, options))) if plain else {}
-    if rest := [name for name in types if name not in results]:
-        values = {name: ort.OrtValue.ortvalue_from_numpy(feed[name]) for name in feed}
-        results.update(zip(rest, map(_widened, session.run_with_ort_values(rest, values, options))))
-    return {name: _array(results[name]) for name in types}
-
-
-def _widened(value: Any) -> Any:
-    """numpy has no bfloat16, which is the upper half of a float."""
-    shape = value.shape()
-    halves = np.frombuffer(ctypes.string_at(value.data_ptr(), 2 * math.prod(shape)), np.uint16)
-    return (halves.astype(np.uint32) << 16).view(np.float32).reshape(shape)
+    return {name: _array(result) for name, result in calls.outputs(session, feed, options).items()}
 
 
 def _array(result: Any) -> Any:

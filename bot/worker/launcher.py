@@ -16,12 +16,13 @@ import sys
 from typing import Any
 
 
-def serve(descriptor: int) -> None:
+def serve(descriptor: int, kind: str) -> None:
+    """`kind` is the class that answers the requests: Session or Function."""
     control = socket.socket(fileno=descriptor)
     # Apple's frameworks do not survive a fork, so there each worker imports for itself.
     if sys.platform == "linux":
         with contextlib.suppress(Exception):  # the worker meets the same error and reports it
-            importlib.import_module(".session", __package__)
+            _answerer(kind)
     gc.freeze()
     _send(control, {"ready": True})
     while True:
@@ -29,35 +30,39 @@ def serve(descriptor: int) -> None:
         if not message:
             return
         if descriptors:
-            _send(control, {"pid": _fork(control, descriptors[0])})
+            _send(control, {"pid": _fork(control, descriptors[0], kind)})
         else:
             _, status = os.waitpid(int(message), 0)
             _send(control, {"status": os.waitstatus_to_exitcode(status)})
 
 
-def _fork(control: socket.socket, descriptor: int) -> int:
+def _answerer(kind: str) -> Any:
+    return getattr(importlib.import_module(f".{kind.lower()}", __package__), kind)
+
+
+def _fork(control: socket.socket, descriptor: int, kind: str) -> int:
     pid = os.fork()
     if pid == 0:
         try:
             control.close()
-            _work(socket.socket(fileno=descriptor))
+            _work(socket.socket(fileno=descriptor), kind)
         finally:
             os._exit(0)
     os.close(descriptor)
     return pid
 
 
-def _work(channel: socket.socket) -> None:
+def _work(channel: socket.socket, kind: str) -> None:
     session = None
     for line in channel.makefile("rb"):
         request = json.loads(line)
         try:
             if session is None:
-                session = importlib.import_module(".session", __package__).Session()
+                session = _answerer(kind)()
             _send(channel, getattr(session, request.pop("do"))(**request))
         except ImportError as error:
-            remedy = "Install numpy and onnxruntime there, or name another `python`."
-            _send(channel, {"error": f"{sys.executable} cannot run models: {error}. {remedy}"})
+            remedy = "Install it there, or name another `python`."
+            _send(channel, {"error": f"{sys.executable} lacks a library: {error}. {remedy}"})
         except Exception as error:  # the runtime's errors share no narrower class
             _send(channel, {"error": str(error).strip() or type(error).__name__})
 

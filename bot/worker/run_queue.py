@@ -2,13 +2,17 @@
 
 import glob
 import os
+import sys
 
 
 class RunQueue:
     """Covers the threads that exist when it is made. Only Linux keeps this count."""
 
-    def __init__(self) -> None:
+    def __init__(self, unless_crowded: bool = False) -> None:
+        """Where threads outnumber CPUs they wait for each other, which is part of their work."""
         paths = glob.glob("/proc/self/task/*/schedstat")
+        if unless_crowded and sys.platform == "linux" and len(paths) > len(os.sched_getaffinity(0)):
+            paths = []
         self._waited = {os.open(path, os.O_RDONLY): 0 for path in paths}
 
     def longest_wait(self) -> int:

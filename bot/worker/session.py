@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 import gc
 import os
-import resource
 import sys
 import time
-from collections.abc import Callable
 from typing import Any
 
 import onnxruntime as ort
 
-from . import inputs, inspection, shapes
+from . import calls, feeding, inputs, inspection, values
+from .calls import CUDA, TENSORRT
 from .run_queue import RunQueue
+from .timing import Timed
 
-CUDA = "CUDAExecutionProvider"
-TENSORRT = "TensorrtExecutionProvider"
 OPTIMIZATION = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,
     "basic": ort.GraphOptimizationLevel.ORT_ENABLE_BASIC,
@@ -25,17 +22,31 @@ OPTIMIZATION = {
     "all": ort.GraphOptimizationLevel.ORT_ENABLE_ALL,
 }
 ERRORS_ONLY = 3
-LEAST_WAIT = 0.02  # of a call
+STORED_FAULT = "The model failed on its stored inputs. Check that they are the ones it takes."
 
 
-class Session:
+class Session(Timed):
     session: Any
-    call: Callable[[], object]
     feed: dict[str, inputs.Tensor]
-    queue: RunQueue
 
     def locate_runtime(self) -> dict[str, Any]:
         return {"folder": os.path.dirname(os.path.realpath(ort.__file__))}
+
+    def open(self, job: dict[str, Any]) -> dict[str, Any]:
+        """Only that, as stored inputs are read by the model's signature."""
+        self.session = _open(job, _providers(job["provider"], job["provider_options"]))
+        return {
+            "inputs": {item.name: item.type for item in self.session.get_inputs()},
+            "outputs": {item.name: item.type for item in self.session.get_outputs()},
+        }
+
+    def replay(self, feed: str, outputs: str) -> dict[str, Any]:
+        """From one file to another."""
+        try:
+            values.save(outputs, calls.outputs(self.session, values.load(feed)))
+        except Exception as error:
+            raise ValueError(f"{STORED_FAULT} ONNX Runtime said: {error}") from error
+        return {}
 
     def load(self, job: dict[str, Any]) -> dict[str, Any]:
         if job["cpus"] and sys.platform == "linux":
@@ -45,16 +56,19 @@ class Session:
         self.session = _open(job, providers)
         load_time = time.perf_counter() - start
         self.queue = RunQueue()
-        feed = self.feed = _feed(self.session, job)
-        fed = {name: list(tensor.shape) for name, tensor in feed.items()}
+        feed = self.feed = feeding.feed_for(self.session, job)
+        fed = {
+            name: list(tensor.shape) for name, tensor in feed.items() if hasattr(tensor, "shape")
+        }
         try:
-            self.call = _bind(self.session, feed, job)
+            self.call = calls.bind(self.session, feed, job)
             gc.disable()
             first_run = self.time(1)["seconds"][0]
         except Exception as error:
+            keys = "`inputs`, `rows` or `dims`" if job["feed"] else "`dims`, `shapes` or `ranges`"
             raise ValueError(
-                f"The model failed on inputs of the shapes {fed}. Set `dims`, `shapes` or "
-                f"`ranges` to what it expects. ONNX Runtime said: {error}"
+                f"The model failed on inputs of the shapes {fed}. Set {keys} to what it expects. "
+                f"ONNX Runtime said: {error}"
             ) from error
         return {
             "load_time": load_time,
@@ -70,23 +84,6 @@ class Session:
             "providers": self.session.get_providers(),
             "runtime": ort.__version__,
         }
-
-    def time(self, calls: int) -> dict[str, Any]:
-        call, clock = self.call, time.perf_counter_ns
-        seconds, waits = [], []
-        self.queue.longest_wait()
-        for _ in range(calls):
-            start = clock()
-            call()
-            elapsed = clock() - start
-            wait = self.queue.longest_wait()
-            seconds.append(elapsed / 1e9)
-            waits.append(wait / 1e9 if wait > elapsed * LEAST_WAIT else 0)
-        return {"seconds": seconds, "waits": waits, "ended": (start + elapsed) / 1e9}
-
-    def memory(self) -> dict[str, Any]:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return {"peak": peak if sys.platform == "darwin" else peak * 1024}
 
     def inspect(self, **request: Any) -> dict[str, Any]:
         return inspection.inspect(self.session, self.feed, **request)
@@ -132,54 +129,3 @@ def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> A
             f"{', '.join(session.get_providers())}. The log names the library or driver it lacks."
         )
     return session
-
-
-def _feed(session: Any, job: dict[str, Any]) -> dict[str, inputs.Tensor]:
-    wanted = [item for item in session.get_inputs() if not item.type.startswith("optional")]
-    signature = {item.name: item.shape for item in wanted}
-    shapes.require_axes(signature, job["required_axes"])
-    for name in job["required_inputs"]:
-        if name not in signature:
-            raise ValueError(
-                f"`shapes` or `ranges` names the input {name!r}, which the model does not have. "
-                f"Its inputs: {', '.join(signature)}."
-            )
-    resolved = shapes.resolve(signature, job["dims"], job["shapes"], job["hints"])
-    length = shapes.sequence_length(signature, resolved)
-    return {
-        item.name: inputs.generate(
-            item.name, item.type, resolved[item.name], job["ranges"].get(item.name), length
-        )
-        for item in wanted
-    }
-
-
-def _bind(session: Any, feed: dict[str, Any], job: dict[str, Any]) -> Callable[[], object]:
-    """The call to time. With I/O binding, tensors stay on the device between calls."""
-    if not job["io_binding"]:
-        return functools.partial(session.run, None, feed)
-    on_gpu = job["provider"] in (CUDA, TENSORRT)
-    device = ("cuda", int(job["provider_options"]["device_id"])) if on_gpu else ("cpu", 0)
-    binding = session.io_binding()
-    values = {name: ort.OrtValue.ortvalue_from_numpy(feed[name], *device) for name in feed}
-    for name, value in values.items():
-        binding.bind_ortvalue_input(name, value)
-    binding.synchronize_inputs()
-    outputs = [output.name for output in session.get_outputs()]
-
-    for name in outputs:
-        binding.bind_output(name, *device)
-    # An output's shape may differ from call to call, but a CUDA graph needs fixed addresses.
-    has_graph = any(
-        "cuda_graph" in key and value.lower() in ("1", "true")
-        for key, value in job["provider_options"].items()
-    )
-
-    def call() -> object:
-        for name in () if has_graph else outputs:
-            binding.bind_output(name, *device)
-        session.run_with_iobinding(binding)
-        binding.synchronize_outputs()
-        return values  # keeps the inputs' memory alive
-
-    return call

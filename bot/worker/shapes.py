@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Union
 
 Axis = Union[int, str, None]
-Signature = dict[str, Sequence[Axis]]
+Signature = Mapping[str, Sequence[Axis]]
 
 SEQUENCE_LENGTH = 128
 IMAGE_SIDE = 224
@@ -39,6 +39,19 @@ def resolve(
     return resolved
 
 
+def set_rows(signature: Signature, resolved: dict[str, list[int]], rows: int) -> None:
+    """Rows run along the first axis of the inputs where that is open and of the same length."""
+    leading = {name: next(iter(signature[name]), None) for name in resolved if resolved[name]}
+    open_ = [resolved[name] for name, axis in leading.items() if not _is_fixed(axis)]
+    if not open_ and next(iter(leading.values()), None) != rows:
+        raise ValueError(
+            "No input has a first axis of open size, so `rows` cannot be set. "
+            "Export the model with a dynamic batch axis, or remove `rows`."
+        )
+    for shape in [shape for shape in open_ if shape[0] == open_[0][0]]:
+        shape[0] = rows
+
+
 def sequence_length(signature: Signature, resolved: dict[str, list[int]]) -> int:
     """The size of the first dynamic axis that is not a batch."""
     dynamic = (
@@ -60,12 +73,16 @@ def require_axes(signature: Signature, wanted: list[str]) -> None:
             )
 
 
+def _is_fixed(axis: Axis) -> bool:
+    return isinstance(axis, int) and axis >= 0
+
+
 def _fill(axes: Sequence[Axis], sizes: dict[str, int], hint: list[int] | None) -> list[int]:
     shape = []
     for position, axis in enumerate(axes):
         default = hint[position] if hint else _default(str(axis), position, axes)
-        if isinstance(axis, int) and axis >= 0:
-            shape.append(axis)
+        if _is_fixed(axis):
+            shape.append(int(axis or 0))
         elif isinstance(axis, str) and axis:
             shape.append(sizes.setdefault(axis, default))
         else:

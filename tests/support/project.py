@@ -1,11 +1,13 @@
 """A user's repository, and the installed command run in it."""
 
+import io
 import json
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import onnx
 
 LAGGARD = Path(sys.executable).with_name("laggard")
@@ -24,6 +26,10 @@ class Result:
             f for f in self.data["findings"] if (f["benchmark"], f["metric"]) == (benchmark, metric)
         ]
         return found
+
+    def verdicts(self):
+        findings = self.data["findings"]
+        return {f["benchmark"]: f["verdict"] for f in findings if f["metric"] == "latency"}
 
     def values(self, benchmark="m"):
         measured = self.data["measurements"]
@@ -87,3 +93,20 @@ class Project:
         return Result(
             done.returncode, output, json.loads(report.read_text()) if report.exists() else {}
         )
+
+
+def entry(name, **keys):
+    """A benchmark in the config, with a threshold that noise does not reach."""
+
+    def written(value):
+        if isinstance(value, dict):
+            return "{ " + ", ".join(f"{key} = {written(v)}" for key, v in value.items()) + " }"
+        return json.dumps(value)
+
+    keys = {"name": name, "threshold": "40%"} | keys
+    return "[[benchmark]]\n" + "".join(f"{key} = {written(v)}\n" for key, v in keys.items())
+
+
+def npz(*arrays, **named):
+    np.savez(file := io.BytesIO(), *arrays, **named)
+    return file.getvalue()

@@ -1,0 +1,130 @@
+"""Starts functions and commands, each in its own side's checkout."""
+
+import contextlib
+import shutil
+import signal
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.config import Case
+from bot.errors import BenchmarkError, TimedOutError
+from bot.measure import environments, shared_code
+from bot.measure.channel import Channel
+from bot.measure.guard import STDERR, guarded
+from bot.measure.launchers import Launcher
+from bot.measure.model_files import Subject
+from bot.measure.workers import Worker
+
+STOPWATCH = [sys.executable, "-I", "-S", str(environments.WORKER_FOLDER / "stopwatch.py")]
+NOT_FOUND = 127
+LOGGED_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One run of a command."""
+
+    seconds: float
+    peak_memory: int
+    error: BenchmarkError | None
+
+
+class Programs:
+    def __init__(self, scratch: Path, cpus: list[int]) -> None:
+        self._scratch, self._cpus = scratch, cpus
+        self.output, self._errors = scratch / "stdout", scratch / "stderr"
+        self._imports: dict[tuple[str, Subject], set[str]] = {}
+
+    @contextlib.contextmanager
+    def function_worker(self, case: Case, subject: Subject) -> Iterator[Worker]:
+        """From an interpreter of its own, so that no two share a layout or a hash seed."""
+        options = {"cwd": subject.root, "env": self._environment(case, subject)}
+        launcher = Launcher(subject.python, "Function", **options)
+        with contextlib.closing(launcher):
+            launcher.wait_until_ready()
+            with contextlib.closing(Worker(launcher, case.benchmark.timeout, "function")) as worker:
+                yield worker
+
+    def run(self, case: Case, subject: Subject) -> Outcome:
+        """Its standard output is in `output` until the next run."""
+        settings = case.benchmark
+        for written in filter(None, (settings.results, settings.profile)):
+            _clear(subject.root / written)
+        cpus = " ".join(map(str, self._cpus[: case.threads]))
+        with (
+            contextlib.closing(Channel(settings.timeout)) as channel,
+            self.output.open("wb") as stdout,
+            self._errors.open("wb") as stderr,
+            guarded(
+                [*STOPWATCH, str(channel.far_end.fileno()), cpus, settings.command or ""],
+                cwd=subject.root,
+                env=self._environment(case, subject),
+                pass_fds=[channel.far_end.fileno()],
+                stdout=stdout,
+                stderr=stderr,
+            ),
+        ):
+            channel.far_end.close()
+            try:
+                reply = channel.receive()
+            except TimeoutError:
+                self.log()
+                raise TimedOutError.after("command", settings.timeout) from None
+            except ConnectionResetError:  # it signalled its whole process group
+                reply = {"seconds": 0.0, "peak": 0, "status": -signal.SIGTERM}
+        if reply["status"]:
+            self.log()
+        self.require_own_imports(case, subject)
+        return Outcome(reply["seconds"], reply["peak"], _failure(reply["status"]))
+
+    def log(self, comment: str = "", with_output: bool = True) -> None:
+        """What the last command printed may hold secrets, so no report has any of it."""
+        with open(STDERR, "wb", closefd=False) as log:
+            for file in (self.output, self._errors) if with_output else ():
+                with file.open("rb") as printed:
+                    printed.seek(max(file.stat().st_size - LOGGED_BYTES, 0))
+                    shutil.copyfileobj(printed, log)
+            log.write(f"\n{comment}\n".encode(errors="replace") if comment else b"")
+
+    def imports(self, case: Case, subject: Subject) -> set[str] | None:
+        """The files of the modules that it took on its first run, if it has had one."""
+        return self._imports.get((case.own.name, subject))
+
+    def require_own_imports(self, case: Case, subject: Subject) -> None:
+        if subject.program and self.imports(case, subject) is None:
+            log, what = self._scratch / "imports", "function" if subject.function else "command"
+            imported = shared_code.require_own_imports(f"The {what}", log, subject.program)
+            self._imports[case.own.name, subject] = imported
+
+    def _environment(self, case: Case, subject: Subject) -> dict[str, str]:
+        assert subject.program
+        log = None
+        if self.imports(case, subject) is None:
+            (log := self._scratch / "imports").write_bytes(b"")
+        threads = min(case.threads, len(self._cpus))
+        return environments.for_programs(
+            subject.root, subject.program.checkout, subject.python, threads, log
+        )
+
+
+def _clear(file: Path) -> None:
+    """What an earlier run wrote, or a commit holds, must not pass for this run's."""
+    try:
+        file.unlink(missing_ok=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BenchmarkError(
+            f"Cannot replace {file.name}: {error.strerror}. `results` and `profile` name files."
+        ) from None
+
+
+def _failure(status: int) -> BenchmarkError | None:
+    if not status:
+        return None
+    how = f"exit code {status}" if status > 0 else f"signal {-status}"
+    message = f"The command failed with {how}. The log has its output."
+    if status == NOT_FOUND:
+        message += " It runs in a fresh checkout, so make what git ignores with `setup`."
+    return BenchmarkError(message)

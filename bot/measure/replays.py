@@ -1,0 +1,61 @@
+"""Gets a stored case ready for workers, and checks its expected outputs."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from bot.config import Case
+from bot.errors import BenchmarkError
+from bot.measure import expectations, stored_values
+from bot.measure.model_files import Subject
+from bot.measure.workers import Worker
+from bot.worker import values
+
+Starter = Callable[[Case, Subject], AbstractContextManager[Worker]]
+
+
+class Replays:
+    """The check has a process of its own, as it would add to one side's peak memory."""
+
+    def __init__(self, folder: Path, start: Starter, notes: list[str]) -> None:
+        self._folder, self._start, self._notes = folder, start, notes
+        self._feeds: dict[object, str] = {}
+
+    def feed(self, case: Case, subject: Subject, job: dict[str, Any], is_head: bool) -> str:
+        """The file that workers load. The base is not held to outputs that the head stores."""
+        assert case.stored
+        key = case.own.name, case.stored, case.provider, subject, is_head
+        if key not in self._feeds:
+            file = str(self._folder / f"feed-{len(self._feeds)}.npz")
+            if subject.program:
+                values.save(file, stored_values.for_function(case.stored).feed)
+            else:
+                self._prepare(case, subject, job, file, is_head)
+            self._feeds[key] = file
+        return self._feeds[key]
+
+    def _prepare(
+        self, case: Case, subject: Subject, job: dict[str, Any], file: str, is_head: bool
+    ) -> None:
+        assert case.stored
+        with self._start(case, subject) as worker:
+            signature = worker.ask("open", job=job)
+            stored = stored_values.for_model(case.stored, **signature)
+            values.save(file, stored.feed)
+            if is_head and stored.unused:
+                self._notes.append(
+                    f"{case.own.name} has no input or output for the stored "
+                    f"{', '.join(stored.unused)}, which had no effect."
+                )
+            if not (is_head and stored.expected):
+                return
+            worker.ask("replay", feed=file, outputs=(result := str(self._folder / "outputs.npz")))
+        outputs = values.load(result)
+        for name, expected in stored.expected.items():
+            allowed = expectations.Tolerance(case.benchmark.tolerance, signature["outputs"][name])
+            if difference := expectations.difference(outputs[name], expected, allowed):
+                raise BenchmarkError(
+                    f"The output {name!r} is not the one in {case.stored.name}: {difference}. "
+                    "If the change is meant, store the new outputs, or raise `tolerance`."
+                )

@@ -1,0 +1,32 @@
+"""What a session is fed: stored inputs, or else generated ones."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import inputs, resizing, shapes, values
+
+
+def feed_for(session: Any, job: dict[str, Any]) -> dict[str, inputs.Tensor]:
+    wanted = [item for item in session.get_inputs() if not item.type.startswith("optional")]
+    signature = {item.name: item.shape for item in wanted}
+    shapes.require_axes(signature, job["required_axes"])
+    if job["feed"]:
+        signature = {item.name: item.shape for item in session.get_inputs()}
+        return resizing.resize(values.load(job["feed"]), signature, job["rows"], job["dims"])
+    for name in job["required_inputs"]:
+        if name not in signature:
+            raise ValueError(
+                f"`shapes` or `ranges` names the input {name!r}, which the model does not have. "
+                f"Its inputs: {', '.join(signature)}."
+            )
+    resolved = shapes.resolve(signature, job["dims"], job["shapes"], job["hints"])
+    if job["rows"]:
+        shapes.set_rows(signature, resolved, job["rows"])
+    length = shapes.sequence_length(signature, resolved)
+    return {
+        item.name: inputs.generate(
+            item.name, item.type, resolved[item.name], job["ranges"].get(item.name), length
+        )
+        for item in wanted
+    }

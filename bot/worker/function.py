@@ -1,0 +1,118 @@
+"""A user's Python function, which returns the callable to time."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib.util
+import os
+import sys
+import time
+import traceback
+import types
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .run_queue import RunQueue
+from .timing import Timed
+
+LAZY = (types.CoroutineType, types.GeneratorType, types.AsyncGeneratorType)
+
+
+class Function(Timed):
+    def load(self, job: dict[str, Any]) -> dict[str, Any]:
+        if job["cpus"] and sys.platform == "linux":
+            os.sched_setaffinity(0, job["cpus"])
+        path, _, name = job["function"].rpartition(":")
+        feed = _feed(job)
+        start = time.perf_counter()
+        with _reporting():
+            prepare = getattr(_import(path), name, None)
+            call = prepare() if callable(prepare) else None
+        load_time = time.perf_counter() - start
+        if not callable(call):
+            fault = "returns nothing to call" if callable(prepare) else f"is not defined in {path}"
+            raise ValueError(f"`{name}` {fault}. It must return the callable to time.")
+        self.call = _bind(call, feed)
+        start = time.perf_counter()
+        with _reporting():
+            result = self.call()
+        first_run = time.perf_counter() - start
+        if isinstance(result, LAZY):
+            raise ValueError(
+                f"The callable only makes a {type(result).__name__}, so no work would be timed. "
+                "Wrap it in `asyncio.run` or `list`."
+            )
+        self.queue = RunQueue(unless_crowded=True)
+        shapes = {key: list(item.shape) for key, item in feed.items() if hasattr(item, "shape")}
+        return {
+            "load_time": load_time,
+            "first_run": first_run,
+            "shapes": shapes,
+            "axes": {key: list(shape) for key, shape in shapes.items()},
+            "runtime": getattr(sys.modules.get("onnxruntime"), "__version__", ""),
+        }
+
+    def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
+        with _reporting():
+            return super().time(calls, repeats)
+
+    def log_imports(self) -> dict[str, Any]:
+        sys.modules["laggard_hook"].write_log()  # a worker is killed, and never exits
+        return {}
+
+
+def _import(path: str) -> types.ModuleType:
+    # Its folder comes last, as benchmarks/tokenizer.py may well import a `tokenizer`.
+    sys.path.append(os.path.dirname(os.path.abspath(path)))
+    name = os.path.normpath(path).removesuffix(".py").replace("/", ".")
+    spec = importlib.util.spec_from_file_location(name, os.path.abspath(path))
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _feed(job: dict[str, Any]) -> dict[str, Any]:
+    if not job["feed"]:
+        return {}
+    from . import resizing, values  # a function without inputs needs no numpy
+
+    feed = values.load(job["feed"])
+    if job["fed"]:
+        return {
+            k: resizing.repeat(v, job["fed"][k]) if k in job["fed"] else v for k, v in feed.items()
+        }
+    signature = {name: [None] * getattr(item, "ndim", 0) for name, item in feed.items()}
+    return resizing.resize(feed, signature, job["rows"], {})
+
+
+def _bind(call: Callable[..., object], feed: dict[str, Any]) -> Callable[[], object]:
+    """Several inputs go by name, if they have names."""
+    if feed and (len(feed) == 1 or all(name.isdigit() for name in feed)):
+        return functools.partial(call, *feed.values())
+    return functools.partial(call, **feed) if feed else call
+
+
+@contextlib.contextmanager
+def _reporting() -> Iterator[None]:
+    """An exception's text may hold anything, so it goes to the log and not into a report."""
+    try:
+        yield
+    except BaseException as error:
+        theirs = error.__traceback__
+        while theirs and theirs.tb_frame.f_globals.get("__package__") == __package__:
+            theirs = theirs.tb_next
+        traceback.print_exception(type(error), error, theirs)
+        sys.stderr.flush()
+        if isinstance(error, ModuleNotFoundError):
+            raise ValueError(
+                f"The function's interpreter has no module {error.name!r}. Set `python` to one "
+                "that has it, or install it with `setup`."
+            ) from None
+        root = os.getcwd() + "/"
+        frames = [f for f in traceback.extract_tb(theirs) if root in f.filename]
+        place = "".join(f" at {f.filename.removeprefix(root)}:{f.lineno}" for f in frames[-1:])
+        raise ValueError(
+            f"The function raised {type(error).__name__}{place}. The log has its traceback."
+        ) from None
