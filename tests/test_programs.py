@@ -111,7 +111,7 @@ def test_no_token_reaches_the_users_code(project, monkeypatch):
 def test_an_install_that_points_both_sides_at_one_checkout_is_caught(project, tmp_path, key):
     venv.create(home := tmp_path / "venv", symlinks=True)
     packages = sysconfig.get_path("purelib", vars={"base": home})
-    load = f"import sys; sys.path.insert(0, {str(project.path / 'lib')!r}); import work; sys.path.pop(0)"
+    load = f"import sys; sys.path.append('{project.path}/lib'); import work; sys.path.pop()"
     with open(f"{packages}/editable.pth", "w") as file:
         file.write(load)
     config = entry("f", python=str(home / "bin/python"), **key)

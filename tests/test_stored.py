@@ -97,7 +97,7 @@ def kinds_of_model():
     gather = helper.make_node("SequenceConstruct", ["x", "y"], ["s"])
     join = helper.make_node("ConcatFromSequence", ["s"], ["y"], axis=0)
     found = {
-        "map": (classifier, [X], [X]),
+        "map": (classifier, [X], [[dict(zip([1, 2, 3], row, strict=True)) for row in X]]),
         "several": (models.build([gather], [x, y], [sequence]), [X, -X], [[X, -X]]),
         "sequence": (models.build([join], [sequence], [y]), [[X, X]], [np.vstack([X, X])]),
     }

@@ -16,19 +16,32 @@ if TYPE_CHECKING:
 @click.command()
 @shared.options
 @shared.job_options
-def run(job: "Job", config: Path | None, only: tuple[str, ...], json: Path | None) -> None:
+@click.option("--csv", type=shared.FILE, callback=shared.writable, help="Write a row a case.")
+def run(
+    job: "Job", config: Path | None, only: tuple[str, ...], json: Path | None, csv: Path | None
+) -> None:
     """Measure the working tree alone.
 
     \b
-      laggard run --json results.json
+      laggard run --json results.json --csv results.csv
     """
     with shared.workshop() as workshop:
+        import rich
+
         from bot.flows import run as flow
+        from bot.flows.sweeps import cells
         from bot.flows.workspace import Workspace
+        from bot.render import sweeps
 
         workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
-        report = flow.run(workspace, workspace.working_tree())
-    shared.finish(report, json)
+        report = flow.run(workspace, workspace.working_tree(), with_references=True)
+    placed = cells(workspace.cases, report)
+    if csv:
+        csv.write_text(sweeps.as_csv(placed), encoding="utf-8", newline="")
+    shared.show(report, json)
+    for table in sweeps.tables(placed):
+        rich.print(table)
+    sys.exit(report.exit_code)
 
 
 @click.command()

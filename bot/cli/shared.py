@@ -21,15 +21,13 @@ if TYPE_CHECKING:
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _writable(_context: click.Context, _option: click.Parameter, file: Path | None) -> Path | None:
+def writable(_context: click.Context, _option: click.Parameter, file: Path | None) -> Path | None:
     if file and not os.access(file if file.exists() else file.parent, os.W_OK):
         raise click.BadParameter(f"cannot write {file}. Does its folder exist?")
     return file
 
 
-json_option = click.option(
-    "--json", type=FILE, callback=_writable, help="Write the result as data."
-)
+json_option = click.option("--json", type=FILE, callback=writable, help="Write the result as data.")
 
 
 def options(command: Callable[..., None]) -> Callable[..., None]:

@@ -21,7 +21,7 @@ PAIRS, PAIRS_PAST_BUDGET = 30, 6
 def calibrate(workspace: Workspace) -> Calibration:
     workshop = workspace.workshop
     bench = Bench(workshop.launchers, workshop.scratch)
-    lineup = line_up_alone(workspace, workspace.working_tree())
+    lineup = line_up_alone(workspace, workspace.working_tree(), workspace.cases)
     noise = []
     thresholds: dict[str, dict[str, float]] = {}
     with bench.exclusive(workshop.progress):

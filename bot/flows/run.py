@@ -1,5 +1,8 @@
 """Measure one side alone."""
 
+from collections.abc import Sequence
+
+from bot.config import Case
 from bot.flows.lineup import Lineup
 from bot.flows.measuring import measure
 from bot.flows.workspace import Workspace
@@ -9,26 +12,30 @@ from bot.measure.parts import parts
 from bot.model.report import Report
 
 
-def run(workspace: Workspace, side: Side, with_references: bool = False) -> Report:
+def run(
+    workspace: Workspace, side: Side, cases: Sequence[Case] = (), with_references: bool = False
+) -> Report:
+    """Without `cases`, all those of the workspace."""
     workshop = workspace.workshop
     bench = Bench(workshop.launchers, workshop.scratch)
     labels = workspace.config_path, None, side.label
-    lineup = line_up_alone(workspace, side, with_references)
-    return measure(lineup, bench, workspace.config.run.budget, workshop.progress, labels, workspace.job)
+    lineup = line_up_alone(workspace, side, cases or workspace.cases, with_references)
+    return measure(
+        lineup, bench, workspace.config.run.budget, workshop.progress, labels, workspace.job
+    )
 
 
-def line_up_alone(workspace: Workspace, side: Side, with_references: bool = False) -> Lineup:
-    lineup, builder = Lineup(workspace.cases), workspace.builder(side)
-    for index, case in enumerate(workspace.cases):
-        workspace.workshop.progress(f"Preparing {case.name}", index / len(workspace.cases))
+def line_up_alone(
+    workspace: Workspace, side: Side, cases: Sequence[Case], with_references: bool = False
+) -> Lineup:
+    lineup, builder = Lineup(cases), workspace.builder(side)
+    for index, case in enumerate(cases):
+        workspace.workshop.progress(f"Preparing {case.name}", index / len(cases))
         with lineup.failing(case):
             for part in parts(builder, case, case.benchmark):
                 with lineup.failing(part):
                     subject = builder.subject(part.benchmark, part.runtime)
-                    if with_references and (function := part.benchmark.reference):
-                        reference = part.benchmark.model_copy(
-                            update={"model": "", "function": function}
-                        )
-                        lineup.references[part.name] = builder.subject(reference)
+                    if with_references and part.benchmark.reference:
+                        lineup.references[part.name] = builder.reference(part.benchmark)
                     lineup.alone.append((part, subject))
     return lineup

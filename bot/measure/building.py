@@ -56,6 +56,10 @@ class Builder:
                 self._subjects[key] = self._make(benchmark, runtime)
         return self._subjects[key]
 
+    def reference(self, benchmark: Benchmark) -> Subject:
+        changes = {"model": "", "function": benchmark.reference}
+        return self.subject(benchmark.model_copy(update=changes))
+
     def tree(self, benchmark: Benchmark, path: str) -> Path:
         """Where a folder is, with all that it holds."""
         with self._explaining():

@@ -115,6 +115,7 @@ def _value(entry: Any, kind: str) -> Any:
 
 def _protobuf(file: Path, kind: str) -> Any:
     import onnx  # slow to import
+    from google.protobuf.unknown_fields import UnknownFieldSet
 
     readers: dict[str, tuple[Any, Any]] = {
         "seq": (onnx.SequenceProto, onnx.numpy_helper.to_list),
@@ -125,7 +126,10 @@ def _protobuf(file: Path, kind: str) -> Any:
     require_file(file, file.name)
     try:
         message, convert = readers[kind.partition("(")[0]]
-        return convert(message.FromString(file.read_bytes()))
+        parsed = message.FromString(file.read_bytes())
+        if len(UnknownFieldSet(parsed)):  # protobuf reads almost any message as any other
+            raise ValueError
+        return convert(parsed)
     except Exception:  # protobuf, onnx and numpy each have their own
         raise BenchmarkError(
             f"{file.parent.name}/{file.name} does not hold the {kind} that the model has there. "

@@ -12,7 +12,7 @@ from rich.text import Text
 from bot import units
 from bot.model.calibration import Calibration
 from bot.model.findings import Finding, Verdict, worst_first
-from bot.model.metrics import METRICS
+from bot.model.metrics import METRICS, OF_HARNESSES
 from bot.model.report import Report
 from bot.render import behaviour, causes, words
 
@@ -23,7 +23,7 @@ COLOURS = {
     Verdict.FASTER: "green",
 }
 MOST_ROWS = 200
-RUN_COLUMNS = ("latency", "mean", "p95", "load_time", "first_run", "peak_memory")
+RUN_COLUMNS = ("latency", "mean", "p95", "load_time", "first_run", "peak_memory", *OF_HARNESSES)
 
 
 def report(result: Report) -> RenderableType:
@@ -86,10 +86,11 @@ def _measured_alone(result: Report) -> Table | None:
     shown: dict[str, dict[str, str]] = defaultdict(dict)
     for measured in result.measurements:
         shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
-    table = grid("Benchmark", *(METRICS[metric].title.capitalize() for metric in RUN_COLUMNS))
+    columns = [metric for metric in RUN_COLUMNS if any(metric in row for row in shown.values())]
+    table = grid("Benchmark", *(METRICS[metric].title.capitalize() for metric in columns))
     for case in result.evidence:
         if case.alone:
-            cells = (shown[case.benchmark].get(metric, "") for metric in RUN_COLUMNS)
+            cells = (shown[case.benchmark].get(metric, "") for metric in columns)
             table.add_row(line(case.benchmark), *cells)
     return table if table.rows else None
 
