@@ -16,10 +16,11 @@ NARROW, SHORTEST_NARROW_RUN = 1.5, 4
 """A step under this many thresholds needs a longer run, as it may be a lesser one, or a ramp."""
 EVIDENCE_A_SIGMA, MOST_EVIDENCE_A_VALUE = 1.5, 4.0
 """In natural logs of odds. Runners have slow spells, so no single value proves much."""
+ALIKE = (0.75, 2.0)
 HABIT, RARE = 3, 0.005
 """After so many slow spells, a run must last so long that only this share of them would."""
 SHORTEST_RAMP = 4
-RAMP_EVIDENCE = 2.0
+RAMP_EVIDENCE = 3.0
 """By how much a ramp must fit better than a step, which is the likelier shape."""
 
 
@@ -57,8 +58,7 @@ def find_rise(
 
 def is_habit(rise: Rise, length: int, earlier: list[float]) -> bool:
     """Whether the runner often keeps to that speed for so long. `earlier` may span levels."""
-    bar = rise.usual + rise.size * 0.75
-    spells = _spells(list(itertools.dropwhile(lambda value: value > bar, earlier)), bar)
+    spells = _spells([value - rise.usual for value in earlier], rise.size)
     goes_on = sum(spell > 1 for spell in spells) / (len(spells) + 1)
     return len(spells) >= HABIT and goes_on ** (length - 1) > RARE and length > 1
 
@@ -131,7 +131,7 @@ def _stands_out(run: list[float], size: float, before: list[float], rules: Rules
     if size < rules.sigmas * sigma * math.sqrt(1 / count + 1 / len(before)):
         return False
     # A slow spell like one that has come and gone before is no news.
-    if any(length + 1 >= count for length in _spells(before, size * 0.75)):
+    if any(length + 1 >= count for length in _spells(before, size)):
         return False
     spread = _spread(sigma, size)
 
@@ -177,9 +177,13 @@ def _shaped(step: Rise, level: list[float], sigma: float, rules: Rules) -> Rise:
     return best
 
 
-def _spells(values: list[float], bar: float) -> list[int]:
-    groups = itertools.groupby(value > bar for value in values)
-    return [len(list(spell)) for is_above, spell in groups if is_above]
+def _spells(deviations: list[float], size: float) -> list[int]:
+    """The lengths of those of about that size. One whose start was not seen may be an old level."""
+    low, high = (size * share for share in ALIKE)
+    seen = itertools.dropwhile(lambda value: value > low, deviations)
+    groups = itertools.groupby(seen, key=lambda value: value > low)
+    spells = (list(spell) for is_above, spell in groups if is_above)
+    return [len(spell) for spell in spells if min(spell) < high]
 
 
 def _spread(sigma: float, size: float) -> float:
