@@ -22,7 +22,8 @@ system-test: .venv/installed
 # Needs uv. The action leaves out onnx, which only the demo uses.
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --upgrade
 pins:
-	$(COMPILE) pyproject.toml --no-emit-package onnx --no-emit-package ml-dtypes -o config/requirements.txt
+	$(COMPILE) pyproject.toml --no-emit-package onnx --no-emit-package ml-dtypes --generate-hashes \
+		-o config/requirements.txt
 	$(COMPILE) pyproject.toml --extra dev -c config/requirements.txt -o config/requirements-dev.txt
 
 .venv/installed: pyproject.toml config/requirements-dev.txt
