@@ -14,6 +14,21 @@ inputs:
   id:
     description: Gives this job a comment of its own, where several jobs run one config.
     default: ""
+  shard:
+    description: Such as 2/8. The job measures that share of the cases, and publishes nothing.
+    default: ""
+  runner:
+    description: This job's kind of runner, in a matrix of several. The job publishes nothing.
+    default: ""
+  runners:
+    description: All the kinds in the matrix, separated by commas, so that a missing one fails.
+    default: ""
+  reports:
+    description: A folder of other jobs' reports. The job merges and publishes them, and measures nothing.
+    default: ""
+  status:
+    description: Whether to set a commit status.
+    default: "true"
   fail-on-slowdown:
     description: Whether a confirmed slowdown or a broken limit fails the step.
     default: "true"
@@ -35,14 +50,14 @@ inputs:
 
 outputs:
   verdict:
-    description: The worst verdict, or skipped.
-    value: ${{ steps.confirm.outputs.verdict || steps.fetch-suspects.outputs.verdict || steps.measure.outputs.verdict || steps.fetch.outputs.verdict }}
+    description: The worst verdict, accepted or skipped.
+    value: ${{ steps.publish.outputs.verdict || steps.confirm.outputs.verdict || steps.measure.outputs.verdict || steps.fetch.outputs.verdict }}
   slower:
     description: How many cases are confirmed slower.
-    value: ${{ steps.confirm.outputs.slower || steps.measure.outputs.slower }}
+    value: ${{ steps.publish.outputs.slower || steps.confirm.outputs.slower || steps.measure.outputs.slower }}
   report:
     description: The path of the JSON report, with the raw samples.
-    value: ${{ steps.measure.outputs.report }}
+    value: ${{ steps.publish.outputs.report || steps.measure.outputs.report }}
   comment-url:
     description: The address of the comment, if there is one.
     value: ${{ steps.publish.outputs.comment-url }}
@@ -62,29 +77,37 @@ runs:
     # exec lets a cancellation reach Python.
     - id: fetch
       name: Fetch commits
+      if: inputs.reports == ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         LAGGARD_HOME: ${{ steps.install.outputs.home }}
         LAGGARD_CONFIG: ${{ inputs.config }}
         LAGGARD_ONLY: ${{ inputs.only }}
+        LAGGARD_SHARD: ${{ inputs.shard }}
+        LAGGARD_RUNNER: ${{ inputs.runner }}
+        LAGGARD_RUNNERS: ${{ inputs.runners }}
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
+        LAGGARD_STATUS: ${{ inputs.status }}
         LAGGARD_TOKEN: ${{ inputs.token }}
       run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action fetch
 
     - id: measure
       name: Measure
-      if: steps.fetch.outputs.verdict == ''
+      if: inputs.reports == '' && steps.fetch.outputs.verdict == ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         LAGGARD_HOME: ${{ steps.install.outputs.home }}
         LAGGARD_CONFIG: ${{ inputs.config }}
         LAGGARD_ONLY: ${{ inputs.only }}
+        LAGGARD_SHARD: ${{ inputs.shard }}
+        LAGGARD_RUNNER: ${{ inputs.runner }}
+        LAGGARD_RUNNERS: ${{ inputs.runners }}
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
       # The workflow, or a runner other than GitHub's, may have exported the token.
       run: |
-        unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN
+        unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
         exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action measure
 
     - id: fetch-suspects
@@ -96,6 +119,9 @@ runs:
         LAGGARD_HOME: ${{ steps.install.outputs.home }}
         LAGGARD_CONFIG: ${{ inputs.config }}
         LAGGARD_ONLY: ${{ inputs.only }}
+        LAGGARD_SHARD: ${{ inputs.shard }}
+        LAGGARD_RUNNER: ${{ inputs.runner }}
+        LAGGARD_RUNNERS: ${{ inputs.runners }}
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
         LAGGARD_TOKEN: ${{ inputs.token }}
       run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action fetch-suspects
@@ -109,15 +135,21 @@ runs:
         LAGGARD_HOME: ${{ steps.install.outputs.home }}
         LAGGARD_CONFIG: ${{ inputs.config }}
         LAGGARD_ONLY: ${{ inputs.only }}
+        LAGGARD_SHARD: ${{ inputs.shard }}
+        LAGGARD_RUNNER: ${{ inputs.runner }}
+        LAGGARD_RUNNERS: ${{ inputs.runners }}
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
       # The workflow, or a runner other than GitHub's, may have exported the token.
       run: |
-        unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN
+        unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
         exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action confirm
 
     - id: publish
       name: Publish
-      if: ${{ !cancelled() && steps.measure.outputs.report != '' }}
+      # Also when the second round failed, so that the first is not lost.
+      if: >-
+        !cancelled() && steps.install.outputs.home != '' && (inputs.reports != '' ||
+        steps.measure.outputs.report != '' && inputs.shard == '' && inputs.runner == '')
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
@@ -125,6 +157,9 @@ runs:
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
         LAGGARD_ONLY: ${{ inputs.only }}
         LAGGARD_ID: ${{ inputs.id }}
-        LAGGARD_AUTHOR: ${{ inputs.comment-author }}
+        LAGGARD_CONFIG: ${{ inputs.config }}
+        LAGGARD_REPORTS: ${{ inputs.reports }}
+        LAGGARD_STATUS: ${{ inputs.status }}
+        LAGGARD_COMMENT_AUTHOR: ${{ inputs.comment-author }}
         LAGGARD_TOKEN: ${{ inputs.token }}
       run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action publish

@@ -2,8 +2,10 @@ import os
 
 import pytest
 from hypothesis import settings
+from support import models, octokit
 from support.github import GitHub
-from support.project import Project
+from support.project import CONFIG, Project
+from support.team import Team
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -28,3 +30,19 @@ def project(tmp_path):
 def github(tmp_path):
     with GitHub(tmp_path / "github") as server:
         yield server
+
+
+@pytest.fixture(params=["plain", pytest.param("described", marks=pytest.mark.system)])
+def hub(request, tmp_path):
+    """A GitHub that, in the system tests, holds all traffic to GitHub's own OpenAPI description."""
+    description = octokit.description() if request.param == "described" else None
+    with GitHub(tmp_path / "github", description) as server:
+        yield server
+
+
+@pytest.fixture
+def team(tmp_path, github):
+    team = Team(tmp_path, github)
+    files = {"laggard.toml": CONFIG, "m.onnx": models.dense(), "bot/__init__.py": "1/0"}
+    team.first = team.push(files)
+    return team

@@ -1,70 +1,17 @@
-"""The action's steps, run as action.yml runs them. tests/system runs the file itself."""
+"""The action's steps on real models."""
 
-import json
-import os
 import re
+import shutil
+import signal
 import subprocess
-import sys
-import tempfile
-from pathlib import Path
-from types import SimpleNamespace
 
+import psutil
 import pytest
 from support import models
-from support.github import BOT, TOKEN
-from support.project import CONFIG, Project
-from support.team import Team
-
-
-@pytest.fixture
-def team(tmp_path, github):
-    team = Team(tmp_path, github)
-    team.first = team.push(
-        {"laggard.toml": CONFIG, "m.onnx": models.dense(), "bot/__init__.py": "1/0"}
-    )
-    return team
-
-
-def run(team, event, **inputs):
-    home = Path(tempfile.mkdtemp(dir=team.folder))
-    clone = team.check_out(event, home / "checkout")
-    (home / "event").write_text(json.dumps(event.payload))
-    env = os.environ | {
-        "GITHUB_EVENT_NAME": event.name,
-        "GITHUB_EVENT_PATH": str(home / "event"),
-        "GITHUB_SHA": event.commit,
-        "GITHUB_REF": event.ref,
-        "GITHUB_REPOSITORY": "o/r",
-        "GITHUB_API_URL": team.github.url,
-        "GITHUB_SERVER_URL": team.github.url,
-        "GITHUB_OUTPUT": str(home / "output"),
-        "GITHUB_STEP_SUMMARY": str(home / "summary"),
-        "LAGGARD_HOME": str(home),
-        "LAGGARD_CONFIG": "",
-        "LAGGARD_ONLY": "",
-        "LAGGARD_ID": "",
-        "LAGGARD_AUTHOR": BOT,
-        "LAGGARD_FAIL_ON_SLOWDOWN": "true",
-        **inputs,
-    }
-    log = written = ""
-    for step in ("fetch", "measure", "fetch-suspects", "confirm", "publish"):
-        if step in ("fetch-suspects", "confirm") and "suspects<<" not in written:
-            continue
-        token = {} if step in ("measure", "confirm") else {"LAGGARD_TOKEN": TOKEN}
-        command = [sys.executable, "-I", "-m", "bot.action", step]
-        done = subprocess.run(
-            command, cwd=clone.path, env=env | token, capture_output=True, text=True
-        )
-        log += done.stdout
-        written = (home / "output").read_text() if (home / "output").exists() else ""
-        if done.returncode or "skipped" in written:
-            break
-    print(log)  # noqa: T201 - pytest shows it when a test fails
-    assert TOKEN not in log
-    outputs = {name: value for name, _, value in re.findall(r"(\S+)<<(\w+)\n(.*)\n\2", written)}
-    summary = (home / "summary").read_text()
-    return SimpleNamespace(code=done.returncode, outputs=outputs, summary=summary, log=log)
+from support.action import Job, run
+from support.github import LOGIN, TOKEN
+from support.project import CONFIG, LAGGARD, Project
+from support.team import Event
 
 
 def test_one_comment_follows_a_pull_request(team, github):
@@ -72,10 +19,17 @@ def test_one_comment_follows_a_pull_request(team, github):
     job = run(team, slower)
     (body,) = github.bodies(1)
     assert (job.code, job.outputs["verdict"], job.outputs["slower"]) == (1, "slower", "1")
-    assert job.outputs["comment-url"] == github.comments[0]["html_url"]
+    assert job.outputs["comment-url"] == github.at(1)[0]["html_url"]
     assert "slower, confirmed by a rerun" in body
     assert slower.payload["pull_request"]["head"]["sha"][:7] in body
-    assert len(github.calls) <= 2
+    assert len(github.calls) <= 5
+
+    github.label(1)
+    job = run(team, slower)
+    assert (job.code, job.outputs["verdict"], job.outputs["slower"]) == (0, "accepted", "0")
+    assert "`maintainer` added" in job.summary
+    assert job.report["findings"][0]["accepted"]
+    github.label(1, event="unlabeled")
 
     assert run(team, team.pull_request(1, {"m.onnx": b"broken"})).code == 3
     assert "Not resolved" in github.bodies(1)[0]
@@ -89,7 +43,7 @@ def test_a_slowdown_on_the_base_branch_is_not_the_pull_requests(team, github):
     team.pull_request(1, {"README.md": "words"})
     team.push({"m.onnx": models.slow()})
     job = run(team, team.pull_request(1, {"README.md": "more words"}))
-    assert (job.code, job.outputs["verdict"], github.comments) == (0, "unchanged", [])
+    assert (job.code, job.outputs["verdict"], github.places) == (0, "unchanged", [])
     assert "No slowdown" in job.summary
 
 
@@ -98,17 +52,18 @@ def test_without_a_test_merge_the_base_is_the_merge_base(team):
     event = team.pull_request(1, {"README.md": "words"})
     event.commit = event.payload["pull_request"]["head"]["sha"]
     event.payload["pull_request"]["base"]["sha"] = team.push({"other.md": "words"}).commit
-    job = run(team, event, LAGGARD_FAIL_ON_SLOWDOWN="false")
+    job = run(team, event, fail_on_slowdown="false")
     assert (job.code, job.outputs["verdict"]) == (0, "slower")
-    assert json.loads(Path(job.outputs["report"]).read_text())["base"] == team.first.commit
+    assert job.report["base"] == team.first.commit
 
 
 def test_a_push_of_several_comments_on_the_pull_request_that_slowed_it(team, github):
     assert run(team, team.first).code == 0
     pushes = [team.push({"m.onnx": m}) for m in (models.dense(1), models.slow(1), models.slow(2))]
-    github.merged = {push.commit: number for number, push in enumerate(pushes, 1)}
+    for number, push in enumerate(pushes, 1):
+        github.merge(number, push.commit)
     assert run(team, pushes[-1]).code == 1
-    assert [comment["issue"] for comment in github.comments] == [2]
+    assert github.places == [2]
     assert {record["commit"] for record in team.remote.records()} == {
         team.first.commit,
         pushes[-1].commit,
@@ -128,14 +83,120 @@ def test_a_private_submodule_is_fetched_before_the_token_goes(team, github):
     assert run(team, team.pull_request(1, {})).outputs["verdict"] == "slower"
 
 
-def test_a_read_only_token_keeps_the_verdict(team, github):
-    github.read_only = True
-    fork = run(team, team.pull_request(1, {"m.onnx": models.slow()}, origin="fork/r"))
-    assert (fork.code, "slower" in fork.summary) == (1, True)
-    own = run(team, team.pull_request(1, {}))
-    assert (own.code, "pull-requests: write" in own.summary) == (3, True)
+def test_a_token_that_lacks_permissions_keeps_the_result(team, github):
+    github.denied = {"pull-requests", "contents"}
+    job = run(team, team.pull_request(1, {"m.onnx": models.slow()}))
+    assert (job.code, job.outputs["verdict"]) == (3, "slower")
+    assert job.report["findings"][0]["verdict"] == "slower"
+    assert re.search("slower.*pull-requests: write", job.summary, re.DOTALL)
     push = run(team, team.first)
     assert (push.code, "contents: write" in push.summary) == (3, True)
+
+
+def test_a_forks_report_is_published_by_another_job(team, github):
+    github.denied = {"pull-requests", "statuses"}
+    event = team.pull_request(1, {"m.onnx": models.slow()}, origin="fork/r")
+    fork = run(team, event)
+    assert (fork.code, "slower" in fork.summary, github.places) == (1, True, [])
+
+    github.denied = set()
+    assert run(team, team.finished(event)).code == 2  # it would have had to run the fork's code
+    relay = run(team, team.finished(event), reports=fork.outputs["report"])
+    assert (relay.code, relay.outputs["verdict"], github.places) == (0, "slower", [1])
+
+    env = Job(team, team.finished(event), {"GITHUB_TOKEN": TOKEN}).env
+    said = subprocess.check_output([LAGGARD, "publish", fork.outputs["report"]], env=env, text=True)
+    assert (said.strip(), github.places) == (relay.outputs["comment-url"], [1])
+    assert [status["state"] for status in github.statuses] == ["failure"] * 2
+
+
+def test_shards_end_in_one_comment_which_a_missing_shard_does_not_resolve(team, github):
+    two = {"laggard.toml": CONFIG + CONFIG.replace('"m', '"n'), "n.onnx": models.dense()}
+    for files in two, {}:
+        assert run(team, team.push(files)).code == 0
+
+    def matrix(event, shards):
+        folder = team.folder / event.commit
+        folder.mkdir()
+        for shard in shards:
+            part = run(team, event, shard=f"{shard}/2")
+            assert part.code == 0
+            shutil.copy(part.outputs["report"], folder / f"{shard}.json")
+        event.is_bare = True
+        return run(team, event, reports=folder).code
+
+    assert matrix(team.pull_request(1, {"m.onnx": models.slow()}), [1, 2]) == 1
+    assert "1 slower · 1 unchanged" in github.bodies(1)[0]
+    assert "- `m` `▁▁` +0.0% over 2 commits" in github.bodies(1)[0]
+    assert matrix(team.pull_request(1, {"m.onnx": models.dense()}), [2]) == 3
+    (body,) = github.bodies(1)
+    assert "Not resolved: the report of `shard 1/2` is missing" in body
+
+
+def test_a_pull_request_is_held_to_the_bases_threshold(team, github):
+    loosened = {"laggard.toml": CONFIG.replace("40%", "9000%")}
+    assert run(team, team.pull_request(1, loosened | {"m.onnx": models.slow()})).code == 1
+    assert "It loosens `threshold` of `m` from 40% to 9000%." in github.bodies(1)[0]
+    assert run(team, team.pull_request(1, {"m.onnx": models.dense()})).code == 0
+    assert "changes what the benchmarks check" in github.bodies(1)[0]
+
+
+def test_the_first_pull_request_with_a_config_is_compared(team, github):
+    files = {"app/laggard.toml": CONFIG, "m.onnx": models.slow()}
+    assert run(team, team.pull_request(1, files), config="app/laggard.toml").code == 1
+    assert "changes the gate" not in github.bodies(1)[0]
+    assert github.statuses[0]["context"] == "laggard / app/laggard.toml"
+
+
+def test_a_checkout_of_the_pushed_commit_gets_the_merged_config(team, github):
+    team.pull_request(1, {"README.md": "words"})
+    team.push({"laggard.toml": CONFIG + CONFIG.replace('name = "m"', 'name = "n"')})
+    event = team.pull_request(1, {"README.md": "more words"})
+    pushed = Event(
+        event.name, event.payload["pull_request"]["head"]["sha"], event.ref, event.payload
+    )
+    job = run(team, pushed, env={"GITHUB_SHA": event.commit})
+    assert {finding["benchmark"] for finding in job.report["findings"]} == {"m", "n"}
+    assert (job.report["head"], github.places) == (event.commit, [])
+
+
+def test_the_merge_queue_and_a_dispatch_on_a_branch_have_a_base(team, github):
+    event = team.pull_request(1, {"README.md": "words"})
+    group = {"base_sha": team.first.commit, "head_ref": "refs/heads/gh-readonly-queue/main/pr-1-ab"}
+    queued = run(
+        team, Event("merge_group", event.commit, group["head_ref"], {"merge_group": group})
+    )
+    team.push({"other.md": "words"})
+    pushed = event.payload["pull_request"]["head"]["sha"]
+    asked = run(team, Event("workflow_dispatch", pushed, "refs/heads/pull-1", team.first.payload))
+    assert queued.report["base"] == asked.report["base"] == team.first.commit
+    assert [(s["commit"], s["state"]) for s in github.statuses] == [(event.commit, "success")]
+
+
+def test_the_token_reaches_neither_setup_nor_the_disk(team):
+    setup = f"setup = 'cat /proc/$$/environ /proc/$PPID/environ > {team.folder}/seen'"
+    event = team.pull_request(1, {"laggard.toml": CONFIG + setup})
+    job = run(team, event, env={"GITHUB_TOKEN": TOKEN, "GH_TOKEN": TOKEN})
+    assert (job.code, b"GITHUB_SHA" in (team.folder / "seen").read_bytes()) == (0, True)
+    assert job.step("fetch")  # leaves its scratch folder to be searched
+    search = ["grep", "-rlF", "-e", TOKEN, "-e", LOGIN.split()[-1], team.folder]
+    assert subprocess.run(search, capture_output=True).stdout == b""
+
+
+@pytest.mark.parametrize("cancel", [signal.SIGINT, signal.SIGTERM])
+def test_cancelling_leaves_nothing(team, cancel):
+    setup = "setup = 'sleep 600 & echo started; wait'"
+    job = Job(team, team.pull_request(1, {"laggard.toml": CONFIG + setup}))
+    assert job.step("fetch")
+    with job.start("measure") as process:
+        next(line for line in process.stdout if line == "started\n")
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(cancel)
+        assert process.wait(7) == 130
+        process.stdout.read()  # ends only when every process that could write has gone
+    assert all(not c.is_running() or c.status() == psutil.STATUS_ZOMBIE for c in children)
+    assert not (job.home / "scratch").exists()
+    assert job.clone.git("worktree", "list").count("\n") == 0
 
 
 def test_output_of_setup_is_no_command_and_reaches_no_comment(team):
@@ -162,4 +223,7 @@ def test_other_branches_are_skipped_and_unsafe_events_refused(team):
 
 def test_a_checkout_that_belongs_to_another_user_is_used(team):
     event = team.pull_request(1, {"README.md": "words"})
-    assert run(team, event, GIT_TEST_ASSUME_DIFFERENT_OWNER="1").outputs["verdict"] == "unchanged"
+    assert (
+        run(team, event, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}).outputs["verdict"]
+        == "unchanged"
+    )

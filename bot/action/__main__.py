@@ -2,35 +2,28 @@
 
 import os
 import sys
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from bot import git
-from bot.action import measuring, publishing
 from bot.action.step import Step
 from bot.errors import LaggardError
 from bot.github import events, workflow
 
 INTERRUPTED = 130
-STEPS: dict[str, Callable[[Step, events.Proposal | events.Landed], int]] = {
-    "fetch": measuring.fetch,
-    "measure": measuring.measure,
-    "fetch-suspects": measuring.fetch_suspects,
-    "confirm": measuring.confirm,
-    "publish": publishing.publish,
-}
 
 
 def _run(name: str, step: Step) -> int:
     try:
         activity = events.activity(step.env)
         if isinstance(activity, events.Skipped):
-            step.summarize(f"Laggard measured nothing: {activity.reason}.")
-            step.output({"verdict": "skipped"})
-            return 0
+            return step.skip(activity.reason)
         git.trust_other_owners(Path(step.env["LAGGARD_HOME"], "gitconfig"))
-        return STEPS[name](step, activity)
+        # Only publishing needs PyGithub, which is slow to import.
+        module = import_module(f"bot.action.{'publishing' if name == 'publish' else 'measuring'}")
+        return int(getattr(module, name.replace("-", "_"))(step, activity))
     except KeyboardInterrupt:
+        step.clear_scratch()
         return INTERRUPTED
     except Exception as error:
         if not isinstance(error, LaggardError | OSError):

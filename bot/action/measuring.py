@@ -6,59 +6,61 @@ from collections.abc import Iterator
 
 from bot.action import landed
 from bot.action.step import Step
-from bot.errors import LaggardError
+from bot.errors import UsageError
 from bot.flows import proposal
-from bot.flows.compare import compare
-from bot.flows.comparison import Comparison
 from bot.flows.workspace import Workspace
 from bot.formats import report_file
 from bot.github import events
-from bot.model.findings import Verdict, worst_of_each_case
 from bot.model.report import Report
-from bot.render import markdown, words
 
 # Through these, `setup` could change the job's later steps.
 RUNNER_FILES = ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
+TOKEN_ON_DISK = (
+    "The checkout left a token on disk, where the code under test can read it. "
+    "Give actions/checkout `persist-credentials: false`."
+)
 
 
-def fetch(step: Step, activity: events.Proposal | events.Landed) -> int:
-    _ = step.fails_on_slowdown  # a wrong input should not wait for the measuring
+def fetch(step: Step, activity: events.Task) -> int:
+    if isinstance(activity, events.Finished):
+        raise UsageError(events.PRIVILEGED.format("workflow_run"))
+    for name in ("fail-on-slowdown", "status"):  # a wrong input should not wait for the measuring
+        step.flag(name)
     with step.workspace() as workspace:
+        if workspace.repo.query("config", "--local", "--includes", "--get-regexp", "extraheader$"):
+            step.annotate("warning", TOKEN_ON_DISK)
         if isinstance(activity, events.Proposal):
-            base, head = proposal.sides(workspace, activity)
-            _warn(step, Comparison(workspace, base, head, workspace.cases).download())
+            _warn(step, proposal.download(workspace, activity))
         else:
             _warn(step, landed.fetch(workspace, activity.commit))
     return 0
 
 
-def measure(step: Step, activity: events.Proposal | events.Landed) -> int:
+def measure(step: Step, activity: events.Task) -> int:
+    assert not isinstance(activity, events.Finished)
     with _running_user_code(step) as workspace:
         if isinstance(activity, events.Proposal):
-            report = compare(workspace, *proposal.sides(workspace, activity), workspace.cases)
+            report = proposal.measure(workspace, activity)
         else:
             report = landed.measure(workspace, activity.commit)
-    step.report_path.write_bytes(report_file.dump(report))
-    if landed.has_suspects(report):
-        step.output({"suspects": "true", "report": str(step.report_path)})
-    else:
-        _present(step, report, activity.pushed if isinstance(activity, events.Proposal) else None)
+    if not landed.has_suspects(report):
+        return _finish(step, report)
+    step.keep(report)
+    step.output({"suspects": "true"})
     return 0
 
 
-def fetch_suspects(step: Step, _activity: events.Proposal | events.Landed) -> int:
+def fetch_suspects(step: Step, _activity: events.Task) -> int:
     step.clear_scratch()
     with step.workspace() as workspace:
         _warn(step, landed.fetch_suspects(workspace, report_file.load(step.report_path)))
     return 0
 
 
-def confirm(step: Step, _activity: events.Proposal | events.Landed) -> int:
+def confirm(step: Step, _activity: events.Task) -> int:
     with _running_user_code(step) as workspace:
         report = landed.confirm(workspace, report_file.load(step.report_path))
-    step.report_path.write_bytes(report_file.dump(report))
-    _present(step, report, None)
-    return 0
+    return _finish(step, report)
 
 
 @contextlib.contextmanager
@@ -77,17 +79,11 @@ def _warn(step: Step, failures: list[str]) -> None:
         step.annotate("warning", failure)
 
 
-def _present(step: Step, report: Report, pushed: str | None) -> None:
+def _finish(step: Step, report: Report) -> int:
     import rich
 
     from bot.render import terminal
 
+    step.keep(report)
     rich.print(terminal.report(report))
-    step.summarize(markdown.render(report, markdown.SUMMARY_BYTES, pushed=pushed))
-    cases = worst_of_each_case(report.findings)
-    verdict = cases[0].verdict if cases else Verdict.UNCHANGED if report.base else Verdict.ADDED
-    slower = len(worst_of_each_case(report.alerts))
-    step.output({"verdict": verdict, "slower": str(slower), "report": str(step.report_path)})
-    if report.exit_code or verdict is Verdict.INCONCLUSIVE:
-        fails = report.exit_code == LaggardError.exit_code or (slower and step.fails_on_slowdown)
-        step.annotate("error" if fails else "warning", words.headline(report))
+    return step.conclude(report) if step.is_part else 0

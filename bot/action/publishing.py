@@ -1,52 +1,102 @@
 """The step that comments and stores, with the token."""
 
+import signal
 from pathlib import Path
 
-from bot import git
+from bot import config, git
 from bot.action.step import Step
-from bot.errors import GitHubError, LaggardError, UsageError
-from bot.flows import record
-from bot.formats import report_file
+from bot.errors import LaggardError, UsageError
+from bot.flows import record, relay
+from bot.flows.announce import Announcer
+from bot.flows.publish import Review, load
 from bot.github import events
+from bot.github.repository import Repository
 from bot.model.report import Report
+from bot.render import comment
 from bot.store.branch import DataBranch
 
+TREND_SECONDS = 30
 
-def publish(step: Step, activity: events.Proposal | events.Landed) -> int:
+
+def publish(step: Step, activity: events.Task) -> int:
     step.clear_scratch()
-    report = report_file.load(step.report_path)
-    status = 0 if report.exit_code == 1 and not step.fails_on_slowdown else report.exit_code
-    if report.record:
-        try:
-            branch = DataBranch(git.discover(Path.cwd()), step.scratch, step.credentials)
-            record.store(report, branch)
-        except LaggardError as error:  # a refused push must not hide a slowdown
-            status = step.fail(error)
-    _comment(step, activity, report)
-    return status
+    report = load(Path(step.input("reports") or step.report_path))
+    run = events.run(step.env, step.input("id"), step.only)
+    if isinstance(activity, events.Finished):
+        return _relay(step, activity, run, report)
+    if report.head != activity.commit:
+        raise UsageError(
+            f"The report is of {report.head[:7]}, and this run is of {activity.commit[:7]}. "
+            "Give the input reports only this run's artifacts."
+        )
+    step.keep(report)
+    if isinstance(activity, events.Landed):
+        return _announce(step, Announcer(_repository(step), activity.branch, run, report))
+    return _review(step, Review(_repository(step), activity, run, report))
 
 
-def _comment(step: Step, activity: events.Proposal | events.Landed, report: Report) -> None:
-    number = activity.number if isinstance(activity, events.Proposal) else None
-    if not (number or report.culprits):
-        return
-    from bot.flows import publish as flow  # PyGithub is slow to import
-    from bot.github.comments import Comments
+def _relay(step: Step, finished: events.Finished, run: events.Run, report: Report) -> int:
+    expected = step.input("config") or config.DEFAULT_NAME
+    if not (review := relay.review(_repository(step), finished, run, report, expected)):
+        return step.skip(relay.OUTDATED)
+    _review(step, review)
+    return LaggardError.exit_code if review.errors else 0  # the verdict is the other run's
 
-    env = step.env
-    if not env["LAGGARD_TOKEN"]:
-        raise UsageError("The input token is empty. Leave it out to use the workflow's own.")
-    comments = Comments(
-        env["GITHUB_API_URL"], env["GITHUB_REPOSITORY"], env["LAGGARD_TOKEN"], env["LAGGARD_AUTHOR"]
-    )
-    job = " ".join([env["LAGGARD_ID"], *sorted(env["LAGGARD_ONLY"].split())])
-    if not (number and isinstance(activity, events.Proposal)):
-        step.output({"comment-url": flow.comment_on_culprits(comments, report, job) or ""})
-        return
+
+def _review(step: Step, review: Review) -> int:
+    if any(finding.is_slowdown for finding in review.report.findings):
+        review.report = _with_trends(step, review.report)
+    review.comment()
+    if step.flag("status"):
+        review.set_status(step.flag("fail-on-slowdown"))
+    for warning in review.warnings:
+        step.annotate("warning", warning)
+    step.output({"comment-url": review.address or ""})
+    remarks = comment.remarks(review.report, review.labelled_by, "")
+    return step.conclude(review.report, review.errors, review.proposal.pushed, remarks)
+
+
+def _announce(step: Step, announcer: Announcer) -> int:
+    """Comments first: once an alert is stored, no later run raises it."""
+    announcer.announce()
+    step.output({"comment-url": announcer.address or ""})
+    errors: list[LaggardError] = [*announcer.errors]
     try:
-        address = flow.comment_on_pull_request(comments, number, report, job, activity.pushed)
-        step.output({"comment-url": address or ""})
-    except GitHubError:
-        if not activity.read_only:
-            raise
-        step.annotate("warning", "This run's token cannot comment. The job summary has the result.")
+        branch = DataBranch(_clone(step), step.scratch / "data", step.credentials)
+        record.store(announcer.report, branch)
+    except LaggardError as error:
+        errors.append(error)
+    return step.conclude(announcer.report, errors)
+
+
+def _with_trends(step: Step, report: Report) -> Report:
+    """A trend is a nicety, so neither a failure nor a hang may keep the comment waiting."""
+    from bot.flows.trends import with_trends
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError("git took too long")
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(TREND_SECONDS)
+    try:
+        return with_trends(report, _clone(step), step.scratch, step.credentials)
+    except Exception as error:
+        step.annotate("notice", f"The comment has no trend: {error}")
+        return report
+    finally:
+        signal.alarm(0)
+
+
+def _clone(step: Step) -> git.Repo:
+    """A job that only publishes checks nothing out, and must not trust what an earlier job left."""
+    if not step.input("reports"):
+        return git.discover(Path.cwd())
+    url = f"{step.env['GITHUB_SERVER_URL']}/{step.env['GITHUB_REPOSITORY']}"
+    hash_name = "sha256" if len(step.env["GITHUB_SHA"]) == 64 else "sha1"
+    return git.create(step.scratch / "empty", [("remote.origin.url", url)], hash_name)
+
+
+def _repository(step: Step) -> Repository:
+    if not step.input("token"):
+        raise UsageError("The input token is empty. Leave it out to use the workflow's own.")
+    return Repository.of_workflow(step.env, step.input("token"), step.input("comment-author"))

@@ -4,17 +4,22 @@ import contextlib
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot import git
 from bot.errors import LaggardError, UsageError
-from bot.flows.workshop import open_workshop
-from bot.flows.workspace import Workspace
+from bot.formats import report_file
 from bot.github import events, workflow
-from bot.model.findings import Verdict
+from bot.model.findings import Verdict, worst_of_each_case
+from bot.model.job import Job
+from bot.model.report import Report
 from bot.render import markdown, words
+
+if TYPE_CHECKING:
+    from bot.flows.workspace import Workspace
 
 LOG_INTERVAL = 10
 
@@ -24,6 +29,7 @@ class Step:
     env: dict[str, str]
     annotations: list[str] = field(default_factory=list)
     last_logged: float = 0.0
+    has_verdict: bool = False
 
     @property
     def report_path(self) -> Path:
@@ -35,23 +41,35 @@ class Step:
 
     @property
     def credentials(self) -> git.Settings:
-        return events.git_credentials(self.env, self.env.get("LAGGARD_TOKEN", ""))
+        return events.git_credentials(self.env, self.input("token"))
 
     @property
-    def fails_on_slowdown(self) -> bool:
-        written = self.env["LAGGARD_FAIL_ON_SLOWDOWN"].strip().lower()
+    def only(self) -> list[str]:
+        return [name.strip() for name in self.input("only").splitlines() if name.strip()]
+
+    @property
+    def is_part(self) -> bool:
+        """Whether another job merges and publishes this one's report."""
+        return bool(self.input("shard") or self.input("runner"))
+
+    def input(self, name: str) -> str:
+        return self.env.get(f"LAGGARD_{name.upper().replace('-', '_')}", "").strip()
+
+    def flag(self, name: str) -> bool:
+        written = self.input(name).lower()
         if written not in ("true", "false"):
-            raise UsageError(f"The input fail-on-slowdown must be true or false, not {written!r}.")
+            raise UsageError(f"The input {name} must be true or false, not {written!r}.")
         return written == "true"
 
     @contextlib.contextmanager
-    def workspace(self) -> Iterator[Workspace]:
-        config = self.env["LAGGARD_CONFIG"].strip()
-        only = [name.strip() for name in self.env["LAGGARD_ONLY"].splitlines() if name.strip()]
+    def workspace(self) -> Iterator["Workspace"]:
+        from bot.flows.workshop import open_workshop  # publishing need not wait for these
+        from bot.flows.workspace import Workspace
+
+        config = Path(self.input("config")) if self.input("config") else None
+        job = Job.parse(self.input("shard"), self.input("runner"), self.input("runners"))
         with open_workshop(self.progress, self.scratch) as workshop:
-            yield Workspace(
-                workshop, Path.cwd(), Path(config) if config else None, only, self.credentials
-            )
+            yield Workspace(workshop, Path.cwd(), config, self.only, self.credentials, job)
 
     def clear_scratch(self) -> None:
         """Git obeys the config in a scratch repository, and the user's code can write to it."""
@@ -70,11 +88,47 @@ class Step:
     def output(self, outputs: dict[str, str]) -> None:
         workflow.set_outputs(self.env["GITHUB_OUTPUT"], outputs)
 
+    def keep(self, report: Report) -> Verdict:
+        """Writes the report, and the outputs that describe it."""
+        self.report_path.write_bytes(report_file.dump(report))
+        cases = worst_of_each_case(report.findings)
+        verdict = cases[0].verdict if cases else Verdict.UNCHANGED if report.base else Verdict.ADDED
+        shown = "accepted" if cases and cases[0].accepted else verdict
+        slower = len(worst_of_each_case(report.alerts))
+        self.output({"verdict": shown, "slower": str(slower), "report": str(self.report_path)})
+        self.has_verdict = True
+        return verdict
+
+    def conclude(
+        self,
+        report: Report,
+        errors: Sequence[LaggardError] = (),
+        pushed: str | None = None,
+        remarks: Sequence[str] = (),
+    ) -> int:
+        """Writes the summary, and gives the step's exit code."""
+        verdict = self.keep(report)
+        self.summarize(markdown.render(report, markdown.SUMMARY_BYTES, "", pushed, remarks))
+        # The job that merges judges a part's slowdown, as the label may cover it.
+        is_excused = self.is_part or not self.flag("fail-on-slowdown")
+        status = 0 if report.exit_code == 1 and is_excused else report.exit_code
+        if report.exit_code or verdict is Verdict.INCONCLUSIVE:
+            self.annotate("error" if status else "warning", words.headline(report))
+        for error in {str(error): error for error in errors}.values():
+            status = self.fail(error)
+        return status
+
+    def skip(self, reason: str) -> int:
+        self.summarize(f"Laggard did nothing: {reason}.")
+        self.output({"verdict": "skipped"})
+        return 0
+
     def annotate(self, level: str, message: str) -> None:
         self.annotations.append(workflow.annotation(level, message))
 
     def fail(self, error: Exception) -> int:
         self.annotate("error", str(error))
         self.summarize(markdown.error(str(error)))
-        self.output({"verdict": Verdict.FAILED})
+        if not self.has_verdict:
+            self.output({"verdict": Verdict.FAILED})
         return getattr(error, "exit_code", LaggardError.exit_code)

@@ -11,12 +11,12 @@ def demo() -> None:
     """Catch a real slowdown in a small made-up project. Needs no token and no network."""
     with shared.workshop() as workshop:
         from bot.flows import demo as flow
-        from bot.render import comment, words
+        from bot.render import markdown, words
 
         recorded, report = flow.demo(workshop)
     for commit in recorded:
         click.echo(f"Recorded {commit.head[:7]} on laggard-data: {words.headline(commit)}")
-    if not (body := comment.compose(report, None)):
+    if not report.alerts:
         raise LaggardError(f"The demo's slowdown was not confirmed. {words.headline(report)}.")
     click.echo("\nA pull request swaps Relu for Softplus. Laggard would comment:\n")
-    click.echo(body.partition("\n")[2])
+    click.echo(markdown.render(report, markdown.COMMENT_BYTES, pushed=report.head))

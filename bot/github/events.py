@@ -2,7 +2,8 @@
 
 import base64
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,21 +11,40 @@ from typing import Any
 from bot import git
 from bot.errors import UsageError
 
+BOT = "github-actions[bot]"
+PRIVILEGED = (
+    "Laggard measures nothing on {}, where a fork's code would get this repository's secrets. "
+    "Measure on pull_request, and give that run's report to the input reports on workflow_run."
+)
+
 
 @dataclass(frozen=True)
 class Proposal:
-    """A pull request, or an entry in the merge queue, which has no number."""
+    """A commit to compare with the branch that it would join."""
 
     commit: str
     base: str
+    """A commit, or the full name of a branch."""
     pushed: str
+    """The commit that people see, where `commit` is a test merge."""
     number: int | None
     read_only: bool = False
+    queued: bool = False
 
 
 @dataclass(frozen=True)
 class Landed:
     commit: str
+    branch: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Another run, which measured a pull request and could not comment."""
+
+    pushed: str
+    owner: str
+    branch: str
 
 
 @dataclass(frozen=True)
@@ -32,37 +52,85 @@ class Skipped:
     reason: str
 
 
-Activity = Proposal | Landed | Skipped
+@dataclass(frozen=True)
+class Run:
+    """The workflow run that measured."""
+
+    job: str
+    """Tells apart the jobs that run one config. Often empty."""
+    order: tuple[int, int]
+    """Its id and its attempt."""
+    url: str
+
+
+Task = Proposal | Landed | Finished
+Activity = Task | Skipped
 
 
 def activity(env: Mapping[str, str]) -> Activity:
-    name, commit = env["GITHUB_EVENT_NAME"], env["GITHUB_SHA"]
+    name = env["GITHUB_EVENT_NAME"]
     try:
-        return _activity(name, commit, json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes()), env)
+        return _activity(name, env["GITHUB_SHA"], _payload(env), env)
     except KeyError as missing:
         raise UsageError(f"The {name} event lacks {missing}. Run the workflow again.") from None
 
 
+def run(env: Mapping[str, str], job_id: str, only: Iterable[str]) -> Run:
+    job = " ".join([job_id, *sorted(only)]).strip()
+    own = {"id": env.get("GITHUB_RUN_ID", 0), "run_attempt": env.get("GITHUB_RUN_ATTEMPT", 1)}
+    found = own | _payload(env).get("workflow_run", {})
+    url = f"{env['GITHUB_SERVER_URL']}/{env['GITHUB_REPOSITORY']}/actions/runs/{found['id']}"
+    return Run(job, (int(found["id"]), int(found["run_attempt"])), url)
+
+
+def _payload(env: Mapping[str, str]) -> dict[str, Any]:
+    return dict(json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes()))
+
+
 def _activity(name: str, commit: str, event: dict[str, Any], env: Mapping[str, str]) -> Activity:
     if name == "pull_request":
-        pull = event["pull_request"]
-        origin = (pull["head"].get("repo") or {}).get("full_name")
-        read_only = (
-            origin != env["GITHUB_REPOSITORY"] or env.get("GITHUB_ACTOR") == "dependabot[bot]"
-        )
-        return Proposal(commit, pull["base"]["sha"], pull["head"]["sha"], pull["number"], read_only)
+        return _pull_request(commit, event["pull_request"], env)
     if name == "merge_group":
-        return Proposal(commit, event["merge_group"]["base_sha"], commit, None)
-    if name not in ("push", "schedule", "workflow_dispatch"):
-        raise UsageError(f"Laggard does not run on {name}. Use it on pull_request and push.")
+        group = event["merge_group"]
+        named = re.search(r"/pr-(\d+)-\w+$", group.get("head_ref", ""))  # no field has the number
+        number = int(named[1]) if named else None
+        return Proposal(commit, group["base_sha"], commit, number, queued=True)
+    if name == "workflow_run":
+        return _workflow_run(event["workflow_run"])
+    if name == "pull_request_target":
+        raise UsageError(PRIVILEGED.format(name))
+    if name in ("push", "schedule", "workflow_dispatch"):
+        return _on_ref(name, commit, event, env["GITHUB_REF"])
+    raise UsageError(
+        f"Laggard does not run on {name}. Use pull_request, merge_group, push, schedule or "
+        "workflow_dispatch."
+    )
+
+
+def _pull_request(commit: str, pull: dict[str, Any], env: Mapping[str, str]) -> Activity:
+    if pull.get("state") == "closed":
+        return Skipped("the pull request is closed")
+    origin = (pull["head"].get("repo") or {}).get("full_name")
+    read_only = origin != env["GITHUB_REPOSITORY"] or env.get("GITHUB_ACTOR") == "dependabot[bot]"
+    return Proposal(commit, pull["base"]["sha"], pull["head"]["sha"], pull["number"], read_only)
+
+
+def _workflow_run(other: dict[str, Any]) -> Activity:
+    if other["event"] != "pull_request" or not other["head_repository"]:
+        return Skipped("the run was not for a pull request")
+    owner = other["head_repository"]["owner"]["login"]
+    return Finished(other["head_sha"], owner, other["head_branch"])
+
+
+def _on_ref(name: str, commit: str, event: dict[str, Any], ref: str) -> Activity:
     if event.get("deleted"):
-        return Skipped("the push deleted a branch")
-    if (
-        name != "schedule"
-        and env["GITHUB_REF"] != f"refs/heads/{event['repository']['default_branch']}"
-    ):
-        return Skipped("only the default branch is recorded")
-    return Landed(commit)
+        return Skipped("the push deleted a branch or a tag")
+    default = ref if name == "schedule" else f"refs/heads/{event['repository']['default_branch']}"
+    if ref == default:
+        return Landed(commit, ref.removeprefix("refs/heads/"))
+    if name == "workflow_dispatch":
+        return Proposal(commit, default, commit, None)
+    return Skipped("only the default branch is recorded")
 
 
 def git_credentials(env: Mapping[str, str], token: str) -> git.Settings:

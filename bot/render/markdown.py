@@ -65,7 +65,7 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
             rows,
         ),
         *extra,
-        _next_step(report),
+        _next_step(report, can_accept=bool(pushed)),
         "\n".join(f"- {text(f'{words.row_name(f)}: {f.note}')}" for f in leading[:rows] if f.note),
         _folded("Operators", "\n\n".join(map(_operators, explained[: causes.MOST_DETAILED]))),
         _folded("All results", _table(everything, rows)),
@@ -123,7 +123,7 @@ def _listed(
     return "\n\n".join(lines)
 
 
-def _next_step(report: Report) -> str:
+def _next_step(report: Report, can_accept: bool) -> str:
     if not report.alerts or not report.base:
         return ""
     # Whole hashes: a pull request's merge commit is in nobody's clone, and must be fetched.
@@ -131,7 +131,8 @@ def _next_step(report: Report) -> str:
     command += ["--only", report.case_name(worst_first(report.alerts)[0].benchmark)]
     command += [] if report.config == "laggard.toml" else ["--config", report.config]
     quoted = text("`" + shlex.join(command).replace("`", "?") + "`")
-    return f"**Next:** reproduce with {quoted}, or accept it with the label `perf-accepted`."
+    accept = ", or accept it with the label `perf-accepted`" if can_accept else ""
+    return f"**Next:** reproduce with {quoted}{accept}."
 
 
 def _operators(finding: Finding) -> str:

@@ -3,48 +3,41 @@
 import base64
 import json
 import os
-import re
 import subprocess
+import sys
 import threading
+import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from support.rest import Rest
 
 TOKEN = "loopback-token"
 LOGIN = "AUTHORIZATION: basic " + base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
-BOT = "github-actions[bot]"
+API = "/api/v3"  # as on GitHub Enterprise Server
 
 
-class GitHub(ThreadingHTTPServer):
+class GitHub(Rest, ThreadingHTTPServer):
     """Serves the repository o/r from `root`/o/r."""
 
-    def __init__(self, root):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, root, description=None):
+        ThreadingHTTPServer.__init__(self, ("127.0.0.1", 0), Handler)
         self.root, self.url = root, f"http://127.0.0.1:{self.server_port}"
-        self.comments, self.calls, self.merged = [], [], {}
-        self.outages = 0
-        self.read_only, self.login, self.fail_after_post = False, BOT, False
+        Rest.__init__(self, self.url)
+        self.api_url, self.calls, self.description = self.url + API, [], description
+        self.mistakes = []
+        self.meddle = lambda verb, path, serve: serve()
+        """Replace it to fail before or after serving. None as a reply drops the connection."""
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+        assert not self.mistakes, self.mistakes[0]
 
-    def add_comment(self, number, body, login):
-        identifier = len(self.comments) + 1
-        self.comments.append(
-            {
-                "id": identifier,
-                "issue": number,
-                "body": body,
-                "user": login and {"login": login},
-                "url": f"{self.url}/repos/o/r/issues/comments/{identifier}",
-                "html_url": f"{self.url}/o/r/pull/{number}#issuecomment-{identifier}",
-            }
-        )
-        return self.comments[-1]
-
-    def bodies(self, number):
-        return [comment["body"] for comment in self.comments if comment["issue"] == number]
+    def handle_error(self, *_):
+        if not isinstance(sys.exception(), ConnectionError):
+            self.mistakes.append(traceback.format_exc())
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -54,51 +47,35 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self):
         address, body = urlsplit(self.path), self.body()
         logins = self.headers.get_all("Authorization", [])
-        if address.path.startswith("/o/"):
+        if not address.path.startswith(API):
             if logins != [LOGIN.partition(": ")[2]]:
                 return self.reply(401, {}, {"WWW-Authenticate": "Basic"})
             return self.git(address, body)
-        self.server.calls.append((self.command, address.path))
-        if self.server.outages:
-            self.server.outages -= 1
-            return self.reply(502, {"message": "Bad gateway"})
+        path, query = address.path.removeprefix(API), dict(parse_qsl(address.query))
+        self.server.calls.append((self.command, path))
         if logins != [f"token {TOKEN}"]:
             return self.reply(401, {"message": "Bad credentials"})
-        if self.command != "GET" and self.server.read_only:
-            return self.reply(403, {"message": "Resource not accessible by integration"})
-        return self.reply(*self.rest(address, json.loads(body or "{}")))
+        data = json.loads(body or "{}")
+        reply = self.server.meddle(self.command, path, lambda: self.rest(path, query, data))
+        return self.reply(*reply) if reply else None
 
-    do_GET = do_POST = do_PATCH = answer
+    do_GET = do_POST = do_PATCH = do_DELETE = answer
 
-    def rest(self, address, data):
-        server, route = self.server, f"{self.command} {address.path}"
-        if len(data.get("body", "")) > 65_536:
-            return 422, {"message": "Body is too long"}
-        if found := re.fullmatch(r"GET /repos/o/r/issues/(\d+)/comments", route):
-            return self.page([c for c in server.comments if c["issue"] == int(found[1])], address)
-        if found := re.fullmatch(r"POST /repos/o/r/issues/(\d+)/comments", route):
-            comment = server.add_comment(int(found[1]), data["body"], server.login)
-            return (502, {"message": "Bad gateway"}) if server.fail_after_post else (201, comment)
-        if found := re.fullmatch(r"PATCH /repos/o/r/issues/comments/(\d+)", route):
-            server.comments[int(found[1]) - 1]["body"] = data["body"]
-            return 200, server.comments[int(found[1]) - 1]
-        if found := re.fullmatch(r"GET /repos/o/r/commits/(\w+)/pulls", route):
-            number = server.merged.get(found[1])
-            return 200, [{"number": number, "merged_at": "2027-01-01T00:00:00Z"}] if number else []
-        if route == "GET /user":
-            is_person = server.login != BOT
-            return (200, {"login": server.login}) if is_person else (403, {"message": "Forbidden"})
-        return 404, {"message": "Not Found"}
-
-    def page(self, items, address):
-        query = parse_qs(address.query)
-        size, page = int(query.get("per_page", [30])[0]), int(query.get("page", [1])[0])
-        following = f'<{self.server.url}{address.path}?per_page={size}&page={page + 1}>; rel="next"'
-        headers = {"Link": following} if page * size < len(items) else {}
-        return 200, items[(page - 1) * size : page * size], headers
+    def rest(self, path, query, data):
+        status, content = self.server.serve(self.command, path, query | data)
+        headers = {}
+        if isinstance(content, list):
+            size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
+            if page * size < len(content):
+                following = urlencode(query | {"page": page + 1})
+                headers["Link"] = f'<{self.server.api_url}{path}?{following}>; rel="next"'
+            content = content[(page - 1) * size : page * size]
+        if description := self.server.description:
+            content = description.check(self.command, path, query, data, status, content)
+        return status, b"" if content is None else json.dumps(content).encode(), headers
 
     def git(self, address, body):
-        if self.server.read_only and "receive-pack" in self.path:
+        if "contents" in self.server.denied and "receive-pack" in self.path:
             return self.reply(403, {})
         environment = os.environ | {
             "GIT_PROJECT_ROOT": str(self.server.root),

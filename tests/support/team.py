@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from support.action import RUN_IDS
 from support.github import LOGIN
 from support.project import Project
 
@@ -12,6 +13,8 @@ class Event:
     commit: str
     ref: str
     payload: dict
+    is_bare: bool = False
+    """Whether its job checks nothing out."""
 
 
 class Team:
@@ -36,10 +39,21 @@ class Team:
         git("checkout", "--detach", "main")
         git("merge", "--no-ff", "-m", "test merge", branch)
         git("push", "-f", "origin", f"HEAD:refs/pull/{number}/merge")
+        self.github.open_pull(number, pushed, owner=origin.partition("/")[0])
+        self.github.parents[git("rev-parse", "HEAD")] = git("rev-parse", "HEAD^@").split()
         head = {"sha": pushed, "repo": {"full_name": origin}}
         payload = {"number": number, "base": {"sha": base}, "head": head}
         ref = f"refs/pull/{number}/merge"
         return Event("pull_request", git("rev-parse", "HEAD"), ref, {"pull_request": payload})
+
+    def finished(self, event):
+        """The workflow_run event that follows a pull request's run."""
+        pull = event.payload["pull_request"]
+        owner = {"login": pull["head"]["repo"]["full_name"].partition("/")[0]}
+        run = {"id": next(RUN_IDS), "run_attempt": 1, "event": "pull_request"}
+        run |= {"head_sha": pull["head"]["sha"], "head_branch": f"pull-{pull['number']}"}
+        payload = {"workflow_run": run | {"head_repository": {"owner": owner}}}
+        return Event("workflow_run", "0" * 40, "refs/heads/main", payload, is_bare=True)
 
     def check_out(self, event, path):
         """As actions/checkout does with persist-credentials: false."""

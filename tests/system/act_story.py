@@ -11,30 +11,60 @@ from support.github import LOGIN, TOKEN, GitHub
 from support.project import CONFIG, ROOT, Project
 from support.team import Team
 
-WORKFLOW = """
+CHECK_OUT = f"""
+      - name: Check out as actions/checkout does
+        run: |
+          git init -q . && git remote add origin "$GITHUB_SERVER_URL/o/r"
+          git -c http.extraheader="{LOGIN}" fetch -q --depth=1 origin "$GITHUB_SHA"
+          git checkout -q --detach "$GITHUB_SHA"
+"""
+KEEP_OUTPUTS = """
+      - if: always()
+        env:
+          OUTPUTS: ${{ toJSON(steps.laggard.outputs) }}
+        run: echo "$OUTPUTS" > "$OUT/outputs"
+"""
+SNAPSHOT = "(env | grep -v ^GITHUB_ | sort; find . -type f -exec cksum {} + | sort)"
+ONE_JOB = f"""
 on: [push, pull_request]
 jobs:
   benchmark:
     runs-on: self-hosted
-    steps:
-      - name: Check out as actions/checkout does
-        run: |
-          git init -q . && git remote add origin "$GITHUB_SERVER_URL/o/r"
-          git -c http.extraheader="{login}" fetch -q --depth=1 origin "$GITHUB_SHA"
-          git checkout -q --detach "$GITHUB_SHA"
-      - run: {snapshot} > {out}/before
+    steps: {CHECK_OUT}
+      - run: {SNAPSHOT} > "$OUT/before"
       - id: laggard
         uses: example/laggard@main
         with:
-          wheels: {wheels}
+          wheels: WHEELS
       - if: always()
-        run: {snapshot} > {out}/after
-      - if: always()
-        env:
-          OUTPUTS: ${{{{ toJSON(steps.laggard.outputs) }}}}
-        run: echo "$OUTPUTS" > {out}/outputs
+        run: {SNAPSHOT} > "$OUT/after" {KEEP_OUTPUTS}
 """
-SNAPSHOT = "(env | grep -v ^GITHUB_ | sort; find . -type f -exec cksum {} + | sort)"
+# A folder stands in for the artifact actions, which act would have to download.
+MATRIX = f"""
+on: pull_request
+jobs:
+  measure:
+    runs-on: self-hosted
+    strategy:
+      matrix:
+        shard: [1, 2, 3]
+    steps: {CHECK_OUT}
+      - id: laggard
+        uses: example/laggard@main
+        with:
+          wheels: WHEELS
+          shard: ${{{{ matrix.shard }}}}/3
+      - run: install -D "${{{{ steps.laggard.outputs.report }}}}" "$OUT/reports/$$/report.json"
+  publish:
+    needs: measure
+    runs-on: self-hosted
+    steps:
+      - id: laggard
+        uses: example/laggard@main
+        with:
+          wheels: WHEELS
+          reports: ${{{{ env.OUT }}}}/reports {KEEP_OUTPUTS}
+"""
 # Each side's export looks for the token in itself and in every ancestor up to the runner.
 EXPORT = f"""
 pid=$$
@@ -46,17 +76,17 @@ cp source.bin m.onnx
 """
 
 
-def act(team, event, action, wheels):
+def act(team, event, action, workflow):
     """The job's success, and the action's outputs."""
     out = team.folder / f"{event.name}-{event.commit}"
-    workflow = WORKFLOW.format(login=LOGIN, snapshot=SNAPSHOT, out=out, wheels=wheels)
     Project(out).write({"workflow.yml": workflow, "event.json": json.dumps(event.payload)})
     team.project.git("checkout", "--detach", event.commit)
     variables = {
         "GITHUB_REPOSITORY": "o/r",
-        "GITHUB_API_URL": team.github.url,
+        "GITHUB_API_URL": team.github.api_url,
         "GITHUB_SERVER_URL": team.github.url,
         "GITHUB_REF": event.ref,
+        "OUT": out,
         "SHA_REF": event.commit,
     }
     command = [
@@ -73,7 +103,8 @@ def act(team, event, action, wheels):
         "XDG_CONFIG_HOME": str(team.folder / "config"),
     }
     passed = subprocess.run(command, cwd=team.project.path, env=environment).returncode == 0
-    assert (out / "before").read_text() == (out / "after").read_text()
+    if (out / "before").exists():
+        assert (out / "before").read_text() == (out / "after").read_text()
     return passed, json.loads((out / "outputs").read_text())
 
 
@@ -86,8 +117,8 @@ def main(folder, wheels):
     with GitHub(folder / "github") as github:
         team = Team(folder, github)
 
-        def job(event):
-            passed, outputs = act(team, event, action.path, wheels)
+        def job(event, workflow=ONE_JOB):
+            passed, outputs = act(team, event, action.path, workflow.replace("WHEELS", str(wheels)))
             return passed, outputs["verdict"]
 
         files = {"laggard.toml": CONFIG + 'setup = "sh export.sh"', "export.sh": EXPORT}
@@ -102,17 +133,24 @@ def main(folder, wheels):
         (body,) = github.bodies(1)
         assert "Resolved" in body
 
-        assert job(team.pull_request(2, {"source.bin": models.dense(2)})) == (True, "unchanged")
+        assert job(team.pull_request(2, {"README.md": "words"})) == (True, "unchanged")
         assert github.bodies(2) == []
 
         merged = team.push({"source.bin": models.slow()})
-        github.merged[merged.commit] = 3
+        github.merge(3, merged.commit)
         assert job(merged) == (False, "slower")
         assert len(github.bodies(3)) == 1
         assert {record["commit"] for record in team.remote.records()} == {
             first.commit,
             merged.commit,
         }
+
+        three = "".join(CONFIG.replace('"m', f'"{name}') for name in "abc")
+        team.push({"laggard.toml": three} | {f"{name}.onnx": models.dense() for name in "abc"})
+        event = team.pull_request(4, {"a.onnx": models.slow(), "c.onnx": models.slow()})
+        assert job(event, MATRIX) == (False, "slower")
+        (body,) = github.bodies(4)
+        assert "2 slower · 1 unchanged" in body
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support.project import ROOT
@@ -8,22 +9,32 @@ from support.project import ROOT
 pytestmark = pytest.mark.system
 
 
-def test_the_action_under_act_with_no_internet(tmp_path):
-    wheels = tmp_path / "wheels"
-    pins = ROOT / "config/requirements.txt"
-    download = [
-        sys.executable,
-        "-m",
-        "pip",
-        "download",
-        "-q",
-        "--no-deps",
-        "-r",
-        pins,
-        "-d",
-        wheels,
-    ]
-    subprocess.run(download, check=True)
+@pytest.fixture(scope="module")
+def wheels(tmp_path_factory):
+    folder, pins = tmp_path_factory.mktemp("wheels"), ROOT / "config/requirements.txt"
+    pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps"]
+    subprocess.run([*pip, "-r", pins, "-d", folder], check=True)
+    return folder
+
+
+def test_what_a_job_left_in_the_cache_never_runs(tmp_path, wheels):
+    def install(name, source):
+        env = os.environ | {"RUNNER_TOOL_CACHE": str(tmp_path), "LAGGARD_WHEELS": str(source)}
+        script = [sys.executable, "-I", "-S", ROOT / ".github/scripts/install.py"]
+        subprocess.run([*script, tmp_path / name], env=env, check=True)
+        subprocess.run(
+            [tmp_path / name / "bin/python", "-Ic", "import bot.action.publishing"], check=True
+        )
+        assert not list((tmp_path / name).rglob("planted*"))
+
+    install("first", wheels)
+    with zipfile.ZipFile(next(tmp_path.glob("laggard/*/tomli*")), "a") as wheel:
+        wheel.writestr("planted.pth", "import sys; sys.exit(9)")
+    install("second", wheels)
+    install("third", tmp_path / "no such folder")  # the cache is whole again
+
+
+def test_the_action_under_act_with_no_internet(tmp_path, wheels):
     # act opens a socket towards a public address to learn its own, and no option stops that.
     isolated = [
         "unshare",

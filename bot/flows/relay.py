@@ -1,0 +1,56 @@
+"""A report from a run that had no write token. A fork's code made it, so none of it is trusted."""
+
+import posixpath
+import re
+from dataclasses import replace
+
+from bot.errors import UsageError
+from bot.flows.publish import Review
+from bot.github.events import Finished, Proposal, Run
+from bot.github.repository import Repository
+from bot.model import acceptance
+from bot.model.report import Report
+from bot.render import markdown
+
+OUTDATED = "the pull request has a newer commit, or is closed"
+COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+def review(
+    repository: Repository, finished: Finished, run: Run, report: Report, config: str
+) -> Review | None:
+    """None if the pull request has moved on or is closed."""
+    proposal = _proposal(repository, finished, report, posixpath.normpath(config))
+    # Only the label and the data branch can say these things.
+    bare = replace(acceptance.apply({}, report), record=None, culprits=[], updates=[], trends={})
+    try:
+        markdown.render(bare, markdown.COMMENT_BYTES)
+    except (ArithmeticError, LookupError, ValueError):
+        raise UsageError("The report has values that cannot have been measured.") from None
+    return Review(repository, proposal, run, bare) if proposal else None
+
+
+def _proposal(
+    repository: Repository, run: Finished, report: Report, config: str
+) -> Proposal | None:
+    """GitHub names the pull request, never the report."""
+    if report.config != config:
+        raise UsageError(
+            f"The report is of the config {report.config[:200]!r}, not {config!r}. "
+            "Name the same config here as in the job that measured."
+        )
+    base, persist = report.base or "", repository.api.persist
+    if not (COMMIT.fullmatch(base) and COMMIT.fullmatch(report.head)):
+        raise UsageError("The report does not compare two commits, so it is not a pull request's.")
+    pulls = persist(lambda: repository.pulls_from(run.owner, run.branch))
+    if not (pulls := [pull for pull in pulls if pull.head.sha == run.pushed]):
+        return None
+    is_merge = report.head != run.pushed
+    if is_merge and persist(lambda: repository.parents(report.head)) != [base, run.pushed]:
+        raise UsageError(
+            f"The report is of {report.head[:7]}, and the run was for {run.pushed[:7]}. "
+            "Download the artifact of the run that started this one."
+        )
+    # One branch can have a pull request into each of several others.
+    pull = max(pulls, key=lambda pull: pull.merge_commit_sha == report.head)
+    return Proposal(report.head, base, run.pushed, pull.number)

@@ -1,0 +1,94 @@
+"""The action's steps, with the inputs that action.yml gives each. tests/system runs the file."""
+
+import itertools
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from support.github import TOKEN
+from support.project import ROOT, Project
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+RUN_IDS = itertools.count(1)
+
+
+class Job:
+    def __init__(self, team, event, env=None, **inputs):
+        self.home, self.log, self.code = Path(tempfile.mkdtemp(dir=team.folder)), "", 0
+        checkout = self.home / "checkout"
+        self.clone = Project(checkout) if event.is_bare else team.check_out(event, checkout)
+        (self.home / "event").write_text(json.dumps(event.payload))
+        (self.home / "output").touch()
+        given = {name.replace("_", "-"): str(value) for name, value in inputs.items()}
+        defaults = {name: about["default"] for name, about in ACTION["inputs"].items()}
+        self.inputs = defaults | {"token": TOKEN} | given
+        self.env = os.environ | {
+            "GITHUB_EVENT_NAME": event.name,
+            "GITHUB_EVENT_PATH": str(self.home / "event"),
+            "GITHUB_SHA": event.commit,
+            "GITHUB_REF": event.ref,
+            "GITHUB_RUN_ID": str(next(RUN_IDS)),
+            "GITHUB_REPOSITORY": "o/r",
+            "GITHUB_API_URL": team.github.api_url,
+            "GITHUB_SERVER_URL": team.github.url,
+            "GITHUB_OUTPUT": str(self.home / "output"),
+            "GITHUB_STEP_SUMMARY": str(self.home / "summary"),
+            **(env or {}),
+        }
+
+    @property
+    def outputs(self):
+        written = re.findall(r"(\S+)<<(\w+)\n(.*)\n\2", (self.home / "output").read_text())
+        return {name: value for name, _, value in written}
+
+    @property
+    def summary(self):
+        return (self.home / "summary").read_text()
+
+    @property
+    def report(self):
+        return json.loads(Path(self.outputs["report"]).read_text())
+
+    def start(self, step):
+        values = {f"${{{{ inputs.{name} }}}}": value for name, value in self.inputs.items()}
+        own = {
+            name: values.get(value, str(self.home)) for name, value in STEPS[step]["env"].items()
+        }
+        script = STEPS[step]["run"].replace("$LAGGARD_HOME/venv/bin/python", sys.executable)
+        return subprocess.Popen(
+            ["bash", "-ec", script],
+            cwd=self.clone.path,
+            env=self.env | own,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def step(self, name):
+        """Whether it passed."""
+        with self.start(name) as process:
+            self.log += process.stdout.read()
+        self.code = process.returncode or self.code
+        return not process.returncode
+
+    def run(self):
+        measures = not self.inputs["reports"] and self.step("fetch") and not self.outputs
+        is_measured = measures and self.step("measure")
+        if is_measured and "suspects" in self.outputs and self.step("fetch-suspects"):
+            self.step("confirm")
+        is_part = self.inputs["shard"] or self.inputs["runner"]
+        if self.inputs["reports"] or ("report" in self.outputs and not is_part):
+            self.step("publish")
+        print(self.log)  # noqa: T201 - pytest shows it when a test fails
+        assert TOKEN not in self.log
+        return self
+
+
+def run(team, event, **inputs):
+    return Job(team, event, **inputs).run()

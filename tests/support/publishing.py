@@ -1,0 +1,59 @@
+"""Reports made by hand, and their way to the loopback GitHub."""
+
+from dataclasses import dataclass
+
+from bot.flows.publish import Review
+from bot.github.api import Api
+from bot.github.events import Proposal, Run
+from bot.github.repository import Repository
+from bot.model.evidence import Machine
+from bot.model.findings import Finding, Verdict
+from bot.model.report import Report
+from support.github import TOKEN
+from support.rest import BOT
+
+MACHINE = Machine("Linux", "cpu", 2, 10**9, [])
+RUN_URL = "https://github.example/o/r/actions/runs/1"
+
+
+@dataclass
+class InstantClock:
+    now: float = 0.0
+
+    def time(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+
+
+def slower(name="m", change=0.12, metric="latency", **more):
+    values = {"base": 0.0041, "head": 0.0041 * (1 + change), "threshold": 0.05} | more
+    interval = change - 0.02, change + 0.02
+    return Finding(name, metric, Verdict.SLOWER, change, interval, True, **values)
+
+
+def clean(name="m"):
+    return Finding(name, "latency", Verdict.UNCHANGED, 0.0, (0.0, 0.0))
+
+
+def report(*findings, config="laggard.toml", head="b", **more):
+    return Report(config, "a" * 40, head * 40, MACHINE, list(findings), [], [], [], **more)
+
+
+def repository(github, clock=None):
+    return Repository(Api(github.api_url, "o/r", TOKEN, clock or InstantClock()), BOT)
+
+
+def finish(github, result, run=1, job="", clock=None, **proposal):
+    """A run publishes its report on pull request 1."""
+    sides = Proposal(result.head, result.base, result.head, 1, **proposal)
+    review = Review(repository(github, clock), sides, Run(job, (run, 1), RUN_URL), result)
+    review.comment()
+    review.set_status(fails_on_slowdown=True)
+    return review
+
+
+def push(github, result, **options):
+    github.open_pull(1, result.head)
+    return finish(github, result, **options)
