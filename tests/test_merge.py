@@ -14,6 +14,7 @@ from bot import config
 from bot.analysis import sequential, sharing
 from bot.errors import UsageError
 from bot.flows.merge import merge
+from bot.flows.show import read_anything
 from bot.formats import report_file
 from bot.model.findings import Verdict
 from bot.model.job import Job
@@ -69,7 +70,10 @@ def test_a_merged_recording_stores_each_shard(project, tmp_path):
 
 def test_runs_pool_from_their_samples(project, saved):
     project.commit({"laggard.toml": CONFIG, "m.onnx": models.dense()})
-    one, two = (project.laggard("run").data for _ in range(2))
+    one, two = (project.laggard("run", "--csv", "../run.csv").data for _ in range(2))
+    assert read_anything(project.path / "../run.csv").results[0].value == pytest.approx(
+        two["measurements"][0]["value"]
+    )
     pooled = merge(saved(one, two))
     runs = [run for report in (one, two) for run in report["evidence"][0]["alone"]]
     values = {m.metric: m.value for m in pooled.measurements}
@@ -92,6 +96,18 @@ def test_each_case_is_in_one_shard_and_the_shards_are_even(count):
     assert sorted(c.name for hand in hands for c in hand) == sorted(c.name for c in cases)
     assert max(map(len, hands)) - min(map(len, hands)) <= 1
     assert config.assign(cases[::-1], (), Job(1, count))[0] == hands[0][::-1]
+
+
+def test_the_models_of_a_folder_are_spread_over_the_shards(project):
+    folder = {f"zoo/{number}.onnx": models.dense(number, layers=1) for number in range(6)}
+    project.commit(folder | {"laggard.toml": CONFIG.replace("m.onnx", "zoo")})
+    project.commit({"zoo/5.onnx": None})
+    each_shard(project, 2, "compare", "HEAD~1", "HEAD")
+    shards = [report_file.load(file) for file in project.path.parent.glob("reports/*/*")]
+    assert all(shard.names for shard in shards)
+    assert sum(len(shard.names) for shard in shards) == 6
+    whole = merge([project.path.parent / "reports"])
+    assert (len(whole.names), len(whole.with_verdict(Verdict.REMOVED))) == (6, 1)
 
 
 @pytest.mark.parametrize("written", [("0/2",), ("3/2",), ("2",), ("1/9999",), ("", "x", "a,b")])

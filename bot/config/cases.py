@@ -45,6 +45,8 @@ class Case:
     """The inputs to replay."""
     reported: tuple[str, ...] = ()
     """For a harness's result, the metrics that it has. The main one is first."""
+    shard: tuple[int, int] = (1, 1)
+    """Which of how many shards it is in, where each has some of its parts."""
 
     @property
     def names(self) -> list[str]:
@@ -80,8 +82,7 @@ class Case:
     @property
     def definition(self) -> str:
         """A hash of what is measured."""
-        text = json.dumps(self.choices, sort_keys=True, default=str)
-        return hashlib.sha256(text.encode()).hexdigest()[:12]
+        return digest(json.dumps(self.choices, sort_keys=True, default=str))
 
     @property
     def choices(self) -> dict[str, Any]:
@@ -121,18 +122,25 @@ class Case:
     def covers(self, name: str) -> bool:
         """Whether a finding of that name is this case's, or that of one of its parts."""
         is_part = name.startswith(f"{self.name}[") and name.endswith("]")
-        return name == self.name or (is_part and self.benchmark.may_have_parts and not self.part)
+        has_parts = self.benchmark.may_have_parts and not self.part
+        return name == self.name or (is_part and has_parts and self._is_in_shard(name))
 
     def only(self, *names: str) -> "Case":
         """Narrowed to some of the names that it covers."""
         return replace(self, picked=() if self.name in names else names)
 
     def wants(self, part: str) -> bool:
-        return not self.picked or f"{self.name}[{part}]" in self.picked
+        name = f"{self.name}[{part}]"
+        return name in self.picked if self.picked else self._is_in_shard(name)
 
     def with_part(self, part: str, **changes: Any) -> "Case":
         name = f"{self.name}[{part}]" if part else self.name
         return replace(self, name=name, part=part, **changes)
+
+    def _is_in_shard(self, name: str) -> bool:
+        """By its name alone, so that both sides agree even if their other parts differ."""
+        index, count = self.shard
+        return int(digest(name), 16) % count == index - 1
 
     def _has(self, metric: str) -> bool:
         """[defaults] may gate metrics that only other cases have."""
@@ -146,6 +154,10 @@ class Case:
 
 _OF_MODELS = ("model_size", "samples_per_second", "tokens_per_second")
 _ABSENT = {"model": (), "function": _OF_MODELS, "command": (*_OF_MODELS, "load_time", "first_run")}
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def expand(config: Config, only: Sequence[str] = ()) -> list[Case]:

@@ -1,21 +1,25 @@
 """Which cases a job of a matrix measures."""
 
-import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.config.cases import Case
+from bot.config.cases import Case, digest
 from bot.model.job import Job
 
 
 def assign(cases: list[Case], only: Sequence[str], job: Job) -> tuple[list[Case], Job]:
     """The job's cases, and the job with what a merge must know of them."""
     # Shuffled before they are dealt, or one shard could get the largest size of every sweep.
-    deck = sorted((case.name for case in cases), key=_digest)
+    deck = sorted((case.name for case in cases if not _is_spread(case)), key=digest)
     hand = set(deck[job.shard - 1 :: job.shards])
-    own = [case for case in cases if case.name in hand]
-    plan = _digest(json.dumps(sorted((case.name, case.definition) for case in cases)))[:12]
+    own = [
+        case if case.name in hand else replace(case, shard=(job.shard, job.shards))
+        for case in cases
+        if case.name in hand or _is_spread(case)
+    ]
+    plan = digest(json.dumps(sorted((case.name, case.definition) for case in cases)))
     settings = {
         case.name: {k: json.dumps(v, sort_keys=True, default=str) for k, v in case.choices.items()}
         for case in own
@@ -23,5 +27,8 @@ def assign(cases: list[Case], only: Sequence[str], job: Job) -> tuple[list[Case]
     return own, replace(job, only=tuple(sorted(set(only))), plan=plan, settings=settings)
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+def _is_spread(case: Case) -> bool:
+    """A folder or a pattern may be most of the work. A harness runs whole, whatever is wanted."""
+    settings = case.benchmark
+    has_many_inputs = settings.inputs and not re.fullmatch(r"(?i)[^*?]*\.np[yz]", settings.inputs)
+    return bool(settings.names_many_models or has_many_inputs) and not case.picked

@@ -13,7 +13,7 @@ from bot.analysis import metrics
 from bot.errors import UsageError
 from bot.formats import samples
 from bot.formats.quantities import Quantity
-from bot.model.evidence import Evidence, Measurement, Run
+from bot.model.evidence import Evidence, Measurement
 from bot.model.job import Source
 from bot.model.metrics import METRICS
 from bot.model.report import Report
@@ -72,21 +72,23 @@ def pool_runs(files: dict[Source, Report]) -> Report:
     """Of `laggard run`. What failed or broke a limit in any session stays so."""
     require_different({source: report.evidence or source for source, report in files.items()})
     require_alike({source: _environment(report) for source, report in files.items()})
-    runs: dict[str, list[Run]] = defaultdict(list)
+    cases: dict[str, Evidence] = {}
     for source, report in files.items():
         _require_true_summaries(source, report)
         for case in report.evidence:
-            runs[case.benchmark] += case.alone
+            pooled = cases.setdefault(case.benchmark, Evidence(case.benchmark))
+            pooled.alone += case.alone
+            pooled.reference += case.reference
     reports = list(files.values())
     return replace(
         reports[0],
         findings=[finding for report in reports for finding in report.findings],
         measurements=[
             Measurement(name, metric, value, METRICS[metric].unit)
-            for name, alone in runs.items()
-            for metric, value in metrics.summarize(alone).items()
+            for name, case in cases.items()
+            for metric, value in metrics.summarize(case.alone).items()
         ],
-        evidence=[Evidence(name, alone=alone) for name, alone in runs.items()],
+        evidence=list(cases.values()),
         notes=[note for report in reports for note in report.notes],
     )
 

@@ -13,7 +13,7 @@ from bot.model.results import Listing, Result
 
 
 def read_anything(path: Path) -> Profile | Report | Listing:
-    if profile := read_profile(path):
+    if path.is_file() and (profile := read_profile(path)):  # a pipe can be read only once
         return profile
     with text.reading(path):
         content = text.decode(text.read_bytes(path))

@@ -65,10 +65,9 @@ def _kind(unit: str, metric: str, better: str) -> Quantity:
     if better.casefold() not in DIRECTIONS:
         raise ValueError(f"better is {better[:100]!r}. Write lower or higher")
     if known := METRICS.get(plain := "latency" if plain in LATENCY else plain):
-        if unit and known.unit != kind.unit:
+        if known.unit not in ("", kind.unit):
             raise ValueError(f"{plain} cannot be in {unit[:100]!r}. Use a unit like {known.unit}")
-        if unit:
-            kind = kind._replace(metric=plain, higher_is_better=known.higher_is_better)
+        kind = kind._replace(metric=plain, higher_is_better=known.higher_is_better)
     elif metric:
         kind = kind._replace(metric=metric)
     return kind._replace(higher_is_better=DIRECTIONS[better.casefold()]) if better else kind

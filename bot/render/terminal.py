@@ -88,10 +88,11 @@ def _measured_alone(result: Report) -> Table | None:
         shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
     columns = [metric for metric in RUN_COLUMNS if any(metric in row for row in shown.values())]
     table = grid("Benchmark", *(METRICS[metric].title.capitalize() for metric in columns))
-    for case in result.evidence:
-        if case.alone:
-            cells = (shown[case.benchmark].get(metric, "") for metric in columns)
-            table.add_row(line(case.benchmark), *cells)
+    names = [case.benchmark for case in result.evidence if case.alone]
+    for name in names[:MOST_ROWS]:
+        table.add_row(line(name), *(shown[name].get(metric, "") for metric in columns))
+    if names[MOST_ROWS:]:
+        table.caption = f"--json has all {len(names):,} rows."
     return table if table.rows else None
 
 
