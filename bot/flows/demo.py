@@ -36,7 +36,7 @@ def demo(workshop: Workshop) -> tuple[list[Report], Report]:
         _commit(repo, message, encoder(seed, "Relu"))
         repo.run("push", "-q", "origin", "main")
         workspace = Workspace(workshop, project)
-        recorded.append(measure_commit(workspace, "HEAD"))
+        recorded.append(measure_commit(workspace, workspace.resolve("HEAD")))
         store(recorded[-1], data_branch(workspace))
     repo.run("switch", "-qc", "softplus")
     _commit(repo, "Try another activation", encoder(len(COMMITS), "Softplus"))
