@@ -14,6 +14,10 @@ from support.project import CONFIG, LAGGARD, Project
 from support.team import Event
 
 
+def outside_pauses(log):
+    return re.sub(r"::stop-commands::(\w+)\n.*?\n::\1::", "", log, flags=re.DOTALL)
+
+
 def test_one_comment_follows_a_pull_request(team, github):
     slower = team.pull_request(1, {"m.onnx": models.slow()})
     job = run(team, slower)
@@ -57,17 +61,48 @@ def test_without_a_test_merge_the_base_is_the_merge_base(team):
     assert job.report["base"] == team.first.commit
 
 
-def test_a_push_of_several_comments_on_the_pull_request_that_slowed_it(team, github):
+def test_an_alert_that_could_not_be_told_is_raised_by_the_next_run(team, github):
     assert run(team, team.first).code == 0
-    pushes = [team.push({"m.onnx": m}) for m in (models.dense(1), models.slow(1), models.slow(2))]
-    for number, push in enumerate(pushes, 1):
-        github.merge(number, push.commit)
-    assert run(team, pushes[-1]).code == 1
-    assert github.places == [2]
-    assert {record["commit"] for record in team.remote.records()} == {
-        team.first.commit,
-        pushes[-1].commit,
-    }
+    slower = team.push({"m.onnx": models.slow()})
+    github.merge(2, slower.commit)
+    github.denied = {"pull-requests"}
+    assert (run(team, slower).code, len(team.remote.records())) == (3, 2)
+    github.denied = set()
+    assert (run(team, team.push({"README.md": "words"})).code, github.places) == (1, [2])
+    assert run(team, team.push({"m.onnx": models.dense()})).code == 0
+    (body,) = github.bodies(2)
+    assert "### ✅ Fixed." in body
+
+
+def test_deleting_one_model_of_a_folder_is_told(team, github):
+    models_folder = {f"zoo/{name}.onnx": models.dense() for name in "ab"}
+    team.push({"laggard.toml": CONFIG.replace("m.onnx", "zoo")} | models_folder)
+    assert run(team, team.pull_request(1, {"zoo/b.onnx": None})).code == 0
+    assert re.search(r"It removes `m\[b.*\]`", github.bodies(1)[0])
+
+
+def test_a_hostile_name_is_no_path_option_or_command(team, github):
+    name = "--upload-pack=../../planted @all\\n::error::forged ##[error]forged"
+    team.push({"laggard.toml": CONFIG.replace('"m"', f'"{name}"') + 'setup = "true"'})
+    job = run(team, team.pull_request(1, {"m.onnx": models.slow()}))
+    (command,) = filter(None, outside_pauses(job.log).splitlines())
+    assert (job.code, command.startswith("::error title=Laggard::")) == (1, True)
+    assert "### 🔴 `--upload-pack=../../planted @all ::error" in github.bodies(1)[0]
+    assert not list(team.folder.parent.rglob("planted*"))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "said"),
+    [
+        ({"shard": "4/3"}, "no shard 4/3"),
+        ({"status": "yes"}, "status must be true or false"),
+        ({"reports": "nowhere"}, "Cannot read nowhere"),
+        ({"reports": "bot"}, "Found 0 files"),
+    ],
+)
+def test_a_wrong_input_is_named(team, inputs, said):
+    job = run(team, team.first, **inputs)
+    assert (job.code, job.outputs["verdict"], said in job.summary) == (2, "failed", True)
 
 
 def test_a_private_submodule_is_fetched_before_the_token_goes(team, github):
@@ -202,9 +237,8 @@ def test_cancelling_leaves_nothing(team, cancel):
 def test_output_of_setup_is_no_command_and_reaches_no_comment(team):
     setup = "setup = 'echo ::error::printed; test -z \"$GITHUB_OUTPUT\"; exit 9'"
     job = run(team, team.pull_request(1, {"laggard.toml": CONFIG + setup}))
-    live = re.sub(r"::stop-commands::(\w+)\n.*?\n::\1::", "", job.log, flags=re.DOTALL)
     assert "::error::printed" in job.log
-    assert "printed" not in live + job.summary
+    assert "printed" not in outside_pauses(job.log) + job.summary
     assert "exit code 9" in job.summary
 
 

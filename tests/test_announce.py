@@ -84,7 +84,7 @@ def test_a_range_blames_a_pull_request_only_for_all_of_it(github, shape, said, l
     announce(github, recorded(updates=[replace(raised, change=0.25)]))
     assert github.places == [place]
     assert f"{said} the commits `ccccccc`..`ddddddd`" in github.bodies(place)[0]
-    assert "`m` has grown to 25% worse at `fffffff`" in github.bodies(place)[0]
+    assert "It has grown: `m` became 25% slower" in github.bodies(place)[0]
 
 
 def test_it_is_fixed_only_when_every_benchmark_is(github):
@@ -93,7 +93,7 @@ def test_it_is_fixed_only_when_every_benchmark_is(github):
     for name, heading in ("m", "### 🔴"), ("m", "### 🔴"), ("n", "### ✅"):
         announce(github, recorded(updates=[replace(alert(name), state=State.FIXED)]))
         (body,) = github.bodies(C)
-        assert (heading in body, body.count("`m` is back to its earlier level")) == (True, 1)
+        assert (heading in body, body.count("- ✅ `m` became 12% slower at `ccccccc`")) == (True, 1)
 
 
 @pytest.mark.parametrize(("change", "state"), [(0.13, State.ACCEPTED), (0.3, State.OPEN)])

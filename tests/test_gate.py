@@ -32,6 +32,7 @@ def hold(project, tmp_path):
         (BASE.replace("20 ms", "2 s"), "`limits.p99` of `m` from 20.0 ms to 2.00 s"),
         (BASE.replace("100/s", "1/s"), "`limits.samples_per_second`"),
         (M, "`limits.p99` of `m` from 20.0 ms to none"),
+        (BASE + 'timeout = "1 s"', "`timeout` of `m` from 120 s to 1 s"),
         (BASE + 'budget = "1 ms"', "`budget` of `m` from the default to 0.001 s"),
         (BASE.replace('"m"', '"n"\nformer_names = "m"') + 'threshold = "9%"', "of `n` from 3%"),
         (BASE + 'threshold = "9%"\ndims = { batch = [1, 2] }', "It removes `m`."),

@@ -9,7 +9,9 @@ from bot import config, units
 from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT
 from bot.flows.workspace import Workspace
 from bot.measure.checkouts import Commit
+from bot.model.findings import Verdict
 from bot.model.metrics import METRICS
+from bot.model.report import Report
 from bot.render.words import name
 
 TABLES = ("thresholds", "limits")
@@ -39,7 +41,7 @@ def hold(workspace: Workspace, base: Commit, head: Commit) -> list[str]:
         present.update(case.names)
         if old := on_base(case):
             changes += _describe(case, old)
-    changes += [f"It removes {name(case)}." for case in earlier if case not in present]
+    changes += [_removal(case) for case in earlier if case not in present]
     if after.run.budget < before.run.budget:
         changes.append("It lowers `budget` under `[run]`.")
         run = workspace.config.run.model_copy(update={"budget": before.run.budget})
@@ -47,6 +49,16 @@ def hold(workspace: Workspace, base: Commit, head: Commit) -> list[str]:
     if after.run.pins != before.run.pins:
         changes.append("It changes `pins` under `[run]`.")
     return list(dict.fromkeys(changes))
+
+
+def told(report: Report, changes: list[str]) -> Report:
+    """A case can also go with the config untouched: a model of a folder, or a harness's result."""
+    removed = [_removal(finding.benchmark) for finding in report.with_verdict(Verdict.REMOVED)]
+    return replace(report, gate_changes=list(dict.fromkeys(changes + removed)))
+
+
+def _removal(case: str) -> str:
+    return f"It removes {name(case)}."
 
 
 def _held(case: config.Case, old: config.Case | None) -> config.Case:
@@ -80,6 +92,8 @@ def _loosened(new: config.Benchmark, old: config.Benchmark) -> Iterator[Loosened
             yield "limits", metric, limit
     if old.tolerance is not None and (new.tolerance is None or new.tolerance > old.tolerance):
         yield "tolerance", "", old.tolerance
+    if new.timeout < old.timeout:
+        yield "timeout", "", old.timeout  # a size that is past it on both sides is skipped
     if new.budget is not None and new.budget < (old.budget or math.inf):
         yield "budget", "", old.budget  # too short a time ends as inconclusive, which passes
 
@@ -112,4 +126,6 @@ def _show(key: str, metric: str, value: float | None) -> str:
         return "the default" if key == "budget" else "none"
     if key == "limits":
         return units.show(value, METRICS[metric].unit)
-    return {"budget": f"{value:g} s", "tolerance": f"{value:g}"}.get(key, f"{value * 100:g}%")
+    if key in ("budget", "timeout"):
+        return f"{value:g} s"
+    return f"{value:g}" if key == "tolerance" else f"{value * 100:g}%"

@@ -1,7 +1,5 @@
 """Measure a pull request, an entry in the merge queue or a branch against its base."""
 
-from dataclasses import replace
-
 from bot import config
 from bot.flows import gate
 from bot.flows.compare import compare
@@ -23,7 +21,7 @@ def download(workspace: Workspace, proposal: Proposal) -> list[str]:
 
 def measure(workspace: Workspace, proposal: Proposal) -> Report:
     base, head, changes = _prepare(workspace, proposal)
-    return replace(compare(workspace, base, head, workspace.cases), gate_changes=changes)
+    return gate.told(compare(workspace, base, head, workspace.cases), changes)
 
 
 def _prepare(workspace: Workspace, proposal: Proposal) -> tuple[Commit, Commit, list[str]]:

@@ -44,7 +44,8 @@ class Review:
     _replaced: str | None = None
 
     def comment(self) -> None:
-        if (number := self.proposal.number) is None:
+        number = self.proposal.number
+        if number is None or (self.proposal.queued and not self.report.alerts):
             return
         try:
             self.address = self.repository.pull_comments(number).keep_one(

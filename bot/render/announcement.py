@@ -10,6 +10,7 @@ from bot.model.acceptance import digest
 from bot.model.history import Alert, Shape, State
 from bot.model.report import Report
 from bot.render import comment, markdown, marker, words
+from bot.render.alerts import sentence
 from bot.render.escaping import text
 
 SECTION_BYTES, MOST_ALERTS, MOST_NOTES = 12_000, 200, 3
@@ -64,12 +65,8 @@ def _amend(section: str, updates: Sequence[Alert]) -> str:
 
 
 def _news(alert: Alert) -> str:
-    subject, commit = words.name(alert.benchmark), _commit(alert.updated_at)
-    if alert.state is State.FIXED:
-        line = f"✅ {subject} is back to its earlier level at {commit}."
-    else:
-        line = f"🔴 {subject} has grown to {words.percent(alert.change)}% worse at {commit}."
-    return f"- {text(line)} <!-- {_key(alert)} -->"
+    lead = "✅" if alert.state is State.FIXED else "🔴 It has grown:"
+    return f"- {lead} {text(sentence(alert))} <!-- {_key(alert)} -->"
 
 
 def _join(first_line: str, sections: list[str]) -> str:

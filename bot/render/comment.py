@@ -70,7 +70,7 @@ def _gate(changes: list[str]) -> str:
     lines = [f"- {text(change[:300])}" for change in changes[:MOST_GATE_CHANGES]]
     if hidden := len(changes[MOST_GATE_CHANGES:]):
         lines.append(f"- and {hidden:,} more")
-    lead = "**The config changes the gate.** The base's thresholds and limits still hold here."
+    lead = "**This changes the gate.** The base's thresholds and limits still hold here."
     return "\n".join([lead, "", *lines]) if lines else ""
 
 

@@ -23,6 +23,7 @@ class Job:
     def __init__(self, team, event, env=None, **inputs):
         self.home, self.log, self.code = Path(tempfile.mkdtemp(dir=team.folder)), "", 0
         checkout = self.home / "checkout"
+        self.python = sys.executable
         self.clone = Project(checkout) if event.is_bare else team.check_out(event, checkout)
         (self.home / "event").write_text(json.dumps(event.payload))
         (self.home / "output").touch()
@@ -61,7 +62,7 @@ class Job:
         own = {
             name: values.get(value, str(self.home)) for name, value in STEPS[step]["env"].items()
         }
-        script = STEPS[step]["run"].replace("$LAGGARD_HOME/venv/bin/python", sys.executable)
+        script = STEPS[step]["run"].replace("$LAGGARD_HOME/venv/bin/python", self.python)
         return subprocess.Popen(
             ["bash", "-ec", script],
             cwd=self.clone.path,

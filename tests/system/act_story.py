@@ -133,9 +133,6 @@ def main(folder, wheels):
         (body,) = github.bodies(1)
         assert "Resolved" in body
 
-        assert job(team.pull_request(2, {"README.md": "words"})) == (True, "unchanged")
-        assert github.bodies(2) == []
-
         merged = team.push({"source.bin": models.slow()})
         github.merge(3, merged.commit)
         assert job(merged) == (False, "slower")
