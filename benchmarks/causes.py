@@ -23,6 +23,7 @@ import plants
 
 from bot.flows.compare import compare_files
 from bot.flows.workshop import open_workshop
+from bot.model.job import Job
 from bot.worker import inputs
 
 SMALLEST, LARGEST, TOKENS = 0.06, 0.5, 128
@@ -34,12 +35,12 @@ name = "m"
 model = "base.onnx"
 """
 ANYWHERE = ["transposes", "casts", "power"]
-TRANSFORMER = [*ANYWHERE, "wider layer", "double", "Einsum"]
+TRANSFORMER = [*ANYWHERE, "wider layer", "double"]
 CONVOLUTION = ["extra Conv", "wider kernel", "wider window", "reflection"]
 RECURRENCE = ["extra LSTM", "extra GRU", "bidirectional", "more trips"]
 CASES = {
     "convolutional": [*ANYWHERE, *CONVOLUTION, "activation"] * 2,
-    "attention": [*TRANSFORMER, "lost Gelu"] * 2,
+    "attention": [*TRANSFORMER, "Einsum", "lost Gelu"] * 2,
     "recurrent": [*ANYWHERE, *RECURRENCE, "activation", "double"] * 2,
     "model": TRANSFORMER,
     "model_quantized": ["lost quantisation", "lost quantisation", "transposes", "lost Gelu"],
@@ -103,7 +104,7 @@ def judge(folder):
     start = time.perf_counter()
     with open_workshop(progress) as workshop:
         files = (folder / name for name in ("base.onnx", "head.onnx", "laggard.toml"))
-        finding = compare_files(workshop, *files, ()).findings[0]
+        finding = compare_files(workshop, *files, (), Job()).findings[0]
         end = time.perf_counter()
     verdict = moments.get("Explaining", end)
     return finding, (end - verdict) / (verdict - start)

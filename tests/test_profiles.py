@@ -8,11 +8,17 @@ import networks
 import numpy as np
 import pytest
 from support import models
-from support.project import Project
+from support.project import CONFIG, Project
 from support.traces import armnn, call_event, node_event, recorded
 
+from bot import config
 from bot.errors import UsageError
+from bot.flows.explaining import explain
 from bot.formats.profiles import measurements, read_profile
+from bot.measure.bench import Bench, Match
+from bot.measure.launchers import Launchers
+from bot.measure.model_files import Program, Subject
+from bot.model.findings import Finding, Verdict
 
 SAMPLES = Path(__file__).parents[2] / "shared/formats/armnn"
 
@@ -125,3 +131,41 @@ def test_two_profiles_are_explained_but_never_confirmed(tmp_path):
     desk.write({"m.onnx": models.dense()})
     mixed = desk.laggard("compare", "m.onnx", "old.txt")
     assert (mixed.code, "there is none at m.onnx" in mixed.output) == (2, True)
+
+
+COMMAND = CONFIG.replace('model = "m.onnx"', 'command = "sh run.sh"\nprofile = "out.log"')
+FILES = {"run.sh": "cp made out.log", "made": armnn({"RefConvolution2d": 900, "RefAdd": 9})}
+
+
+def test_a_command_is_explained_by_the_profile_that_it_writes(project):
+    project.commit({"laggard.toml": COMMAND + 'budget = "1 s"', **FILES})
+    slower = armnn({"RefConvolution2d": 9e6, "RefAdd": 9})
+    project.write({"run.sh": "sleep 0.1; cp made out.log", "made": slower})
+    result = project.laggard("compare")
+    assert (result.code, result.finding()["operators"][0]["provider"]) == (1, "CpuRef")
+    assert "1 Convolution2d node ran more slowly" in result.output
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"made": armnn({"RefConvolution2d": 901, "RefAdd": 9})}, "no one change"),
+        ({"made": "Info: no profile"}, "out.log is neither an ONNX Runtime trace nor"),
+        ({"run.sh": "true"}, "On head: The command wrote no out.log"),
+    ],
+)
+def test_a_profile_that_does_not_show_a_commands_slowdown_names_no_cause(tmp_path, change, said):
+    sides = []
+    for name, files in (("base", FILES), ("head", FILES | change)):
+        root = tmp_path / name
+        Project.create(root).write(files)
+        sides.append(Subject(root, (), None, program=Program(root, root, tmp_path)))
+    (tmp_path / "laggard.toml").write_text(COMMAND)
+    (case,) = config.expand(config.read(tmp_path / "laggard.toml"))
+    bench, slower = (
+        Bench(Launchers(), tmp_path),
+        Finding("m", "latency", Verdict.SLOWER, 0.5, None, True, base=1.0),
+    )
+    (finding,) = explain([slower], Match(case, *sides), bench, lambda *_: None)
+    assert finding.cause is None
+    assert said in " ".join([finding.why, *bench.notes])

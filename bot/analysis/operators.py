@@ -139,8 +139,8 @@ def _cause(group: list[Row], increase: float) -> Cause:
     first = max(leading, key=lambda row: row.gain.change).difference
     kind, before = first.kind if present else Kind.REMOVED, first.before
     if kind is Kind.NEW:
-        replaced = [row.difference.base for row in sorted(group, key=lambda row: -row.gain.base)]
-        before = next((node.op_type for node in replaced if node), "")
+        replaced = [row.difference.base.op_type for row in group if row.difference.base]
+        before = statistics.mode(replaced or [""])
     return Cause(
         first.node.op_type,
         len(leading),

@@ -19,7 +19,7 @@ AGREEMENT = 0.3
 
 def splits(slower: list[Finding], match: Match, bench: Bench) -> dict[str, Split]:
     """By metric. The base's model is the one to cross, as an old runtime may not load a new one."""
-    inspections = bench.inspector.found(match.case)
+    inspections = match.base.python != match.head.python and bench.inspector.found(match.case)
     if not inspections or inspections[0].runtime == inspections[1].runtime:
         return {}
     runtimes = inspections[0].runtime, inspections[1].runtime

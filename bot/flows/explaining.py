@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot.analysis import operators
+from bot.analysis.gains import Gain
 from bot.errors import BenchmarkError
 from bot.flows import crossing
 from bot.flows.checking import check
@@ -10,6 +11,7 @@ from bot.flows.profiling import profiles
 from bot.measure.bench import Bench, Match
 from bot.model.explanation import Doubt
 from bot.model.findings import Finding
+from bot.model.profile import Profile
 from bot.model.progress import Progress
 from bot.render import causes
 
@@ -20,16 +22,14 @@ def explain(
     findings: list[Finding], match: Match, bench: Bench, progress: Progress, has_time: bool = True
 ) -> list[Finding]:
     findings = check(findings, match, bench)
-    if not match.case.is_model or not any(map(_is_slower, findings)):
+    has_profile = match.case.is_model or match.case.benchmark.profile
+    if not has_profile or not any(map(_is_slower, findings)):
         return findings
     if not has_time:
         bench.notes.append(f"{match.case.name} was not profiled: the run's time was up.")
         return findings
     progress(f"Explaining {match.case.name}", 0.0)
-    for step, failure in (
-        (_with_operators, "profiled"),
-        (_with_split, "run on both runtimes"),
-    ):
+    for step, failure in ((_with_operators, "profiled"), (_with_split, "run on both runtimes")):
         try:
             findings = step(findings, match, bench)
         except BenchmarkError as error:
@@ -42,24 +42,31 @@ def _is_slower(finding: Finding) -> bool:
 
 
 def _with_operators(findings: list[Finding], match: Match, bench: Bench) -> list[Finding]:
-    timed = [f for f in findings if _is_slower(f) and f.metric in TIMED_BY_PROFILE]
+    case = match.case
+    timed = [
+        f for f in findings if _is_slower(f) and f.metric in (*TIMED_BY_PROFILE, *case.reported[:1])
+    ]
     if not timed:
         return findings
-    lead, usual = timed[0], timed[0].base or 0.0
-
-    def account(suspects: frozenset[str]) -> operators.Account:
-        return operators.account(
-            *profiles(match, bench),
-            usual * (lead.change or 0.0),
-            usual=usual,
-            by_mean=lead.metric != "latency",
-            suspects=suspects,
-        )
-
-    found = account(frozenset())
+    found = _account(timed[0], match, profiles(match, bench), frozenset())
     if found.explanation.doubt is Doubt.NOISE:
-        found = account(found.suspects)
+        found = _account(timed[0], match, profiles(match, bench, is_second=True), found.suspects)
     return [found.attach(finding) if finding in timed else finding for finding in findings]
+
+
+def _account(
+    slower: Finding, match: Match, sides: tuple[Profile, Profile], suspects: frozenset[str]
+) -> operators.Account:
+    by_mean, change = slower.metric in TIMED_BY_PROFILE[1:], slower.change or 0.0
+    usual = slower.base if match.case.is_model else None
+    if usual:
+        increase = usual * change
+    else:  # If inference made a whole command slower, it grew by at least the same fraction.
+        gain = Gain.of(sides[0].calls, sides[1].calls, by_mean)
+        increase = max(gain.change, gain.base * change)
+    if not increase:
+        raise BenchmarkError("The calls in its profile took no time.")
+    return operators.account(*sides, increase, usual=usual, by_mean=by_mean, suspects=suspects)
 
 
 def _with_split(findings: list[Finding], match: Match, bench: Bench) -> list[Finding]:

@@ -11,13 +11,20 @@ from bot.measure.profiling import profile
 from bot.model.profile import Profile
 
 
-def profiles(match: Match, bench: Bench) -> tuple[Profile, Profile]:
+def profiles(match: Match, bench: Bench, is_second: bool = False) -> tuple[Profile, Profile]:
     """Of equally many calls, without the warm-up."""
+    if match.case.benchmark.command:
+        key = match.case.source, is_second  # one run of a harness serves all its results
+        if key not in bench.profiles:
+            bench.profiles[key] = warm(*_written(match, bench))
+        return bench.profiles[key]
     *traces, calls = profile(bench, match)
     base, head = (
         sources.annotate(_read(trace), onnx_graph.read(subject.model))
         for trace, subject in zip(traces, (match.base, match.head), strict=True)
     )
+    for trace in traces:
+        trace.unlink()
     return warm(base, head, calls)
 
 
@@ -27,13 +34,16 @@ def warm(base: Profile, head: Profile, most: int | None = None) -> tuple[Profile
     return base.last(calls), head.last(calls)
 
 
+def _written(match: Match, bench: Bench) -> tuple[Profile, Profile]:
+    base, head = bench.written_profiles(match)
+    return _read(base), _read(head)
+
+
 def _read(file: Path) -> Profile:
     try:
         found = read_profile(file)
     except UsageError as error:
         raise BenchmarkError(str(error).replace(f"{file.parent}/", "")) from None
-    finally:
-        file.unlink(missing_ok=True)
     if found is None:
-        raise BenchmarkError("The file is neither an ONNX Runtime trace nor an Arm NN profile.")
+        raise BenchmarkError(f"{file.name} is neither an ONNX Runtime trace nor an Arm NN profile.")
     return found

@@ -23,6 +23,7 @@ from bot.measure.model_files import Subject
 from bot.measure.programs import Programs
 from bot.measure.workers import Worker
 from bot.model.evidence import Machine, Pair, Run
+from bot.model.profile import Profile
 from bot.model.progress import Progress
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Bench:
         self._hints: dict[tuple[str, str], dict[str, list[int]]] = {}
         self._too_large: set[str] = set()
         self.inspector = Inspector(scratch)
+        self.profiles: dict[tuple[str, bool], tuple[Profile, Profile]] = {}
         self.notes: list[str] = []
         self.programs = Programs(scratch, self._cpus)
         self._commands = Commands(self.programs)
@@ -134,7 +136,7 @@ class Bench:
         for side, subject in (("base", match.base), ("head", match.head)):
             self._commands.run(match.case, subject, side)
             if not (file := subject.root / name).is_file():
-                raise BenchmarkError(f"the command wrote no {name} on {side}")
+                raise BenchmarkError(f"On {side}: The command wrote no {name}. Correct `profile`.")
             files.append(file)
         return files[0], files[1]
 
