@@ -30,7 +30,7 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     if exchange is None:
         return {"path": session.end_profiling()}
     whole, feed = feed, {name: each for name, each in feed.items() if hasattr(each, "shape")}
-    inputs_file, outputs_file = (os.path.join(exchange, f"{part}.npz") for part in ("in", "out"))
+    inputs_file, outputs_file = (os.path.join(exchange, part) for part in ("in", "out"))
     if not os.path.exists(outputs_file):
         outputs = _run(session, whole)
         tensors.save(inputs_file, feed)

@@ -14,14 +14,15 @@ NON_FINITE: dict[str, Any] = {"NaN": np.isnan, "infinity": np.isposinf, "-infini
 
 
 def save(file: str, tensors: Tensors) -> None:
-    """By position, as a tensor's name may be anything. Strings as text, which needs no pickle."""
-    plain = [each.astype(str) if _is_text(each) else each for each in tensors.values()]
-    np.savez(file, *plain, names=np.array(list(tensors), str))
+    """Strings as text, which needs no pickle. Not as .npz, which is slow to import and to write."""
+    with open(file, "wb") as saved:
+        for each in (np.array(list(tensors), str), *tensors.values()):
+            np.save(saved, each.astype(str) if _is_text(each) else each)
 
 
 def load(file: str) -> Tensors:
-    with np.load(file) as saved:
-        return {str(name): saved[f"arr_{index}"] for index, name in enumerate(saved["names"])}
+    with open(file, "rb") as saved:
+        return {str(name): np.load(saved) for name in np.load(saved)}
 
 
 def twins(ours: Tensors, theirs: Tensors) -> dict[str, str]:
