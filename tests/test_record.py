@@ -130,6 +130,15 @@ def test_a_new_definition_starts_a_segment_and_blames_no_commit(project, recorde
     assert len({record["segment"][0] for record in recorded.records()}) == 2
 
 
+def test_a_fix_in_a_new_segment_closes_the_alert(project, recorded):
+    project.commit(sized(20))
+    assert project.laggard("record").code == 1
+    project.commit({"laggard.toml": BY_SIZE + "dims = { batch = 2 }\n"})
+    assert project.laggard("record").data["updates"] == []
+    project.commit(sized(0))
+    assert [update["state"] for update in project.laggard("record").data["updates"]] == ["fixed"]
+
+
 def test_a_control_that_no_longer_builds_gives_way(project, tmp_path):
     gone = tmp_path / "gone"
     gone.touch()

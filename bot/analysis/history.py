@@ -1,9 +1,10 @@
 """The stored runs of each case, as series that go on when the control moves."""
 
+import functools
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -65,8 +66,7 @@ class Track:
 
 def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[str, Track]]:
     """By present name and segment. The records are in the order of their commits."""
-    renamed = {former: case.name for case in cases for former in case.names[1:]}
-    renamed |= {case.name: case.name for case in cases}
+    present_name = renaming(cases)
     found: dict[str, dict[str, Track]] = defaultdict(lambda: defaultdict(Track))
     for record in records:
         alerts = defaultdict(list)
@@ -74,12 +74,25 @@ def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[s
             alerts[alert.benchmark].append(alert)
         for name, run in record.cases.items():
             if run.values and run.segment:
-                entries = found[_present_name(name, renamed)][run.segment].entries
+                entries = found[present_name(name)][run.segment].entries
                 if not entries or entries[-1].commit != record.commit:
                     entries.append(Entry(record.commit))
                 entries[-1].runs.append(run)
                 entries[-1].alerts += alerts[name]
     return {name: dict(segments) for name, segments in found.items()}
+
+
+def renaming(cases: Sequence[Case]) -> Callable[[str], str]:
+    """From any name that a case or a part has had to the one that it has now."""
+    renamed = {former: case.name for case in cases for former in case.names[1:]}
+    renamed |= {case.name: case.name for case in cases}
+
+    @functools.cache
+    def present_name(name: str) -> str:
+        starts = (start for start in reversed(_starts(name)) if start in renamed)
+        return next((renamed[start] + name[len(start) :] for start in starts), name)
+
+    return present_name
 
 
 def owners(names: Iterable[str], cases: Sequence[Case]) -> dict[str, Case]:
@@ -132,9 +145,3 @@ def _short(*parts: object) -> str:
 
 def _starts(name: str) -> list[str]:
     return [name[:index] for index, char in enumerate(name) if char == "["] + [name]
-
-
-def _present_name(name: str, renamed: Mapping[str, str]) -> str:
-    if name in renamed:
-        return renamed[name]
-    return next((renamed[s] + name[len(s) :] for s in _starts(name) if s in renamed), name)

@@ -52,14 +52,14 @@ class Newest:
 
     def placed(self, run: StoredCase) -> StoredCase:
         """With its control's level. Where that is unknown, the series goes on as it stood."""
-        latest = self.track.levels[self.track.entries[-1].commit] if self.track.entries else {}
         known = self.track.levels.get(run.control or "", {}) if run.changes else {}
-        levels = {m: round((latest | known).get(m, 0.0), DIGITS) for m in self.watch.series}
+        levels = {m: round((self._latest | known).get(m, 0.0), DIGITS) for m in self.watch.series}
         return replace(run, control=run.control if run.changes else None, control_levels=levels)
 
     def join(self, run: StoredCase) -> None:
         if not self.track.entries and self.nearest:
-            self.watch.add({metric: Point(self.nearest, 0.0, 0.0) for metric in self.watch.series})
+            levels = dict.fromkeys(self.watch.series, 0.0) | self._latest
+            self.watch.add({m: Point(self.nearest, level, 0.0) for m, level in levels.items()})
         self.watch.add(self.track.place(Entry(self.commit, [run])))
 
     def suspects(self, run: StoredCase, findings: Sequence[Finding]) -> list[Alert]:
@@ -92,7 +92,13 @@ class Newest:
         """Those that the record holds, without the new suspects."""
         alerts = [replace(a, benchmark=self.watch.benchmark) for a in self.watch.alerts.values()]
         carried = [a for a in alerts if a.state is State.OPEN and a.updated_at != self.commit]
-        return carried[-MOST_CARRIED:] + [a for a in alerts if a.updated_at == self.commit]
+        brief = [replace(alert, cause="", operators=()) for alert in carried[-MOST_CARRIED:]]
+        return brief + [a for a in alerts if a.updated_at == self.commit]
+
+    @property
+    def _latest(self) -> dict[str, float]:
+        last = self.track.entries[-1].commit if self.track.entries else self.nearest
+        return self.track.levels.get(last or "", {})
 
     def _suspect(self, metric: str, last_good: str, change: float) -> Alert:
         return Alert(

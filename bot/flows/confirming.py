@@ -17,7 +17,10 @@ from bot.model.findings import Verdict
 from bot.model.history import Alert, Record, State, StoredCase
 from bot.model.report import Report
 from bot.render import alerts as wording
+from bot.render import causes
+from bot.render.words import LONGEST_NAME
 
+MOST_OPERATORS = 8
 CLEARED_IN_A_ROW = 2
 """After so many, it is the control that misleads."""
 
@@ -119,6 +122,11 @@ def _alert(suspect: Alert, culprit: Culprit, newest: Newest, level: float) -> Al
         shape=culprit.shape,
         state=State.OPEN,
         level=round(level, DIGITS),
+        cause=causes.why(finding),
+        operators=tuple(
+            (each.name[:LONGEST_NAME], each.op_type, float(f"{each.change:.3g}"))
+            for each in finding.operators[:MOST_OPERATORS]
+        ),
     )
 
 

@@ -1,6 +1,7 @@
 """What is known of a commit's ancestors, for each case."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from bot.analysis import controls, history
 from bot.analysis.history import Track
@@ -8,7 +9,7 @@ from bot.analysis.watch import Watch
 from bot.config import Case
 from bot.flows.workspace import Workspace
 from bot.measure.bench import Bench
-from bot.model.history import Alert
+from bot.model.history import Alert, State
 from bot.store import lineage
 from bot.store.branch import DataBranch
 
@@ -64,9 +65,19 @@ class Past:
         self, case: Case, name: str, segment: str, metrics: list[str]
     ) -> tuple[Watch, Track]:
         """`name` is the case's or that of one of its parts."""
-        track = Track(list(self._tracks.get(name, {}).get(segment, Track()).entries))
-        watch = Watch(name, segment, history.rules(case.benchmark, metrics, self._settings))
-        return history.resume(watch, track), track
+        rules = history.rules(case.benchmark, metrics, self._settings)
+        own = self._tracks.get(name, {})
+        paired = [track for track in own.values() if track.entries[-1].runs[0].is_paired]
+        last = min(paired, key=lambda track: self._age[track.entries[-1].commit], default=Track())
+        track = Track(own.get(segment, last).entries)
+        watch = history.resume(Watch(name, segment, rules), track)
+        if segment in own:
+            return watch, track
+        # A new segment starts at the last one's level, so that a fix still closes its alerts.
+        fresh = Watch(name, segment, rules)
+        still_open = (alert for alert in watch.alerts.values() if alert.state is State.OPEN)
+        fresh.remember(replace(alert, segment=segment) for alert in still_open)
+        return fresh, Track(levels=track.levels)
 
     def reported(self, name: str) -> list[Alert]:
         """On any runner, oldest first."""

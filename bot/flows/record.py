@@ -109,7 +109,7 @@ def _place(
         metrics = list(run.changes) or [m for m in case.gate.thresholds if m in run.values]
         watch, track = past.follow(case, name, segment, metrics or list(run.values)[:1])
         newest = recording.Newest(report.head, watch, track, past.nearest(case))
-        run = newest.placed(replace(run, segment=segment))
+        run = newest.placed(replace(run, segment=segment, provider=case.provider))
         newest.join(run)
         moves = newest.moves_control(run, next(iter(past.controls(case)), None))
         suspects = newest.suspects(run, findings[name])

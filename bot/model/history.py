@@ -45,6 +45,9 @@ class Alert:
     segment: str = ""
     level: float = 0.0
     """The series before the slowdown, by which a fix is known."""
+    cause: str = ""
+    operators: tuple[tuple[str, str, float], ...] = ()
+    """The name, type and added seconds of the nodes that gained most."""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -75,6 +78,7 @@ class StoredCase:
     """Where the control stands in the series, so that it goes on when the control moves."""
     is_control: bool = False
     """Whether later commits are compared with this one."""
+    provider: str = ""
 
     @property
     def is_paired(self) -> bool:

@@ -11,6 +11,7 @@ from bot.errors import LaggardError
 from bot.model.evidence import Machine
 from bot.model.findings import Verdict
 from bot.model.history import Alert, Record, StoredCase
+from bot.model.metrics import METRICS
 
 FORMAT = 1
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class Sheet:
     verdict: list[Verdict]
     segment: list[str]
     runtime: list[str]
+    provider: list[str]
     control: list[str | None]
     is_control: list[bool]
     control_levels: dict[str, list[Number | None]]
@@ -40,11 +42,15 @@ class Sheet:
 
     def __post_init__(self) -> None:
         columns: list[list[Any]] = [self.verdict, self.segment, self.runtime, self.control]
-        columns += [self.is_control, *self.control_levels.values(), *self.changes.values()]
-        if any(len(column) != len(self.cases) for column in [*columns, *self.values.values()]):
+        columns += [self.is_control, self.provider, *self.control_levels.values()]
+        columns += [*self.changes.values(), *self.values.values()]
+        if any(len(column) != len(self.cases) for column in columns):
             raise ValueError("its columns differ in length")
-        if any(alert.change <= -1 for alert in self.alerts):
+        if not all(-1 < each.change < 1e50 and abs(each.level) < 700 for each in self.alerts):
             raise ValueError("an alert has an impossible size")
+        metrics = {alert.metric for alert in self.alerts}
+        if metrics.union(self.values, self.changes, self.control_levels) - METRICS.keys():
+            raise ValueError("it has an unknown metric")
 
     @property
     def record(self) -> Record:
@@ -52,7 +58,7 @@ class Sheet:
             name: StoredCase(
                 *(self.verdict[i], self.control[i], self.runtime[i]),
                 *(_row(self.values, i), _row(self.changes, i), self.segment[i]),
-                *(_row(self.control_levels, i), self.is_control[i]),
+                *(_row(self.control_levels, i), self.is_control[i], self.provider[i]),
             )
             for i, name in enumerate(self.cases)
         }
@@ -68,6 +74,7 @@ def dump(record: Record) -> bytes:
         verdict=[case.verdict for case in cases],
         segment=[case.segment for case in cases],
         runtime=[case.runtime for case in cases],
+        provider=[case.provider for case in cases],
         control=[case.control for case in cases],
         is_control=[case.is_control for case in cases],
         control_levels=_columns([case.control_levels for case in cases]),
