@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test lint system-test pins
+.PHONY: demo test lint system-test schema pins
 
 demo: .venv/installed
 	$(BIN)/laggard demo
@@ -19,11 +19,14 @@ lint: .venv/installed
 system-test: .venv/installed
 	$(BIN)/pytest -m system
 
-# Needs uv. The action leaves out onnx, which only the demo uses.
+schema: .venv/installed
+	$(BIN)/python .github/scripts/schema.py
+
+# Needs uv. The action leaves out onnx and plotly, which only the demo and the dashboard use.
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --upgrade
 pins:
-	$(COMPILE) pyproject.toml --no-emit-package onnx --no-emit-package ml-dtypes --generate-hashes \
-		-o config/requirements.txt
+	$(COMPILE) pyproject.toml --no-emit-package onnx --no-emit-package ml-dtypes \
+		--no-emit-package plotly --no-emit-package narwhals --generate-hashes -o config/requirements.txt
 	$(COMPILE) pyproject.toml --extra dev -c config/requirements.txt -o config/requirements-dev.txt
 
 .venv/installed: pyproject.toml config/requirements-dev.txt

@@ -142,7 +142,8 @@ def test_wrong_usage_exits_2(project, arguments, message):
 def test_the_demo_prints_a_comment(tmp_path):
     result = Project(tmp_path / "anywhere").laggard("demo")
     assert result.code == 0
-    assert result.output.count("Recorded") == 3
+    assert result.output.count("Recorded") == 4
+    assert re.search(r"The dashboard: file://.*/index.html", result.output)
     assert re.search(r"### 🔴 `encoder` is [\d,]+% slower, confirmed by a rerun", result.output)
 
 

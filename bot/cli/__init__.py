@@ -6,17 +6,19 @@ import sys
 
 import click
 
-from bot.cli import compare, demo, files, history, measuring, publish
+from bot.cli import compare, dashboard, demo, files, history, init, measuring, publish
 from bot.errors import LaggardError, UsageError
 
 INTERRUPTED = 130
 COMMANDS = [
+    init.init,
     compare.compare,
     measuring.run,
     measuring.calibrate,
     history.record,
     history.replay,
     history.import_history,
+    dashboard.dashboard,
     publish.publish,
     files.show,
     files.merge,

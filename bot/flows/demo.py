@@ -1,11 +1,13 @@
 """A small project with a local remote, in which a change really is slower."""
 
+from pathlib import Path
+
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from bot import git
-from bot.flows.compare import compare_revisions
+from bot.flows import dashboard
 from bot.flows.record import data_branch, measure_commit, store
 from bot.flows.workshop import Workshop
 from bot.flows.workspace import Workspace
@@ -19,11 +21,16 @@ SETTINGS = [
     ("core.hooksPath", "/dev/null"),
 ]
 TOKENS, WIDTH, LAYERS = 128, 256, 6
-COMMITS = ("Add the encoder", "Retrain", "Retrain on more data")
+COMMITS = {
+    "Add the encoder": "Relu",
+    "Retrain": "Relu",
+    "Try another activation": "Softplus",
+    "Retrain on more data": "Softplus",
+}
 
 
-def demo(workshop: Workshop) -> tuple[list[Report], Report]:
-    """The recorded commits' reports, and that of the slower change."""
+def demo(workshop: Workshop, site: Path) -> tuple[list[Report], Report]:
+    """The recorded commits' reports, and that of the slower one. `site` gets the dashboard."""
     project, remote = workshop.scratch / "project", workshop.scratch / "remote.git"
     project.mkdir()
     git.create(remote, ())
@@ -32,15 +39,14 @@ def demo(workshop: Workshop) -> tuple[list[Report], Report]:
     repo.run("remote", "add", "origin", str(remote))
     (project / "laggard.toml").write_text(CONFIG)
     recorded = []
-    for seed, message in enumerate(COMMITS):
-        _commit(repo, message, encoder(seed, "Relu"))
+    for seed, (message, activation) in enumerate(COMMITS.items()):
+        _commit(repo, message, encoder(seed, activation))
         repo.run("push", "-q", "origin", "main")
         workspace = Workspace(workshop, project)
         recorded.append(measure_commit(workspace, workspace.resolve("HEAD")))
         store(recorded[-1], data_branch(workspace))
-    repo.run("switch", "-qc", "softplus")
-    _commit(repo, "Try another activation", encoder(len(COMMITS), "Softplus"))
-    return recorded, compare_revisions(Workspace(workshop, project), "main", "softplus")
+    dashboard.build(site, repo)
+    return recorded, next((c for report in recorded for c in report.culprits), recorded[-1])
 
 
 def encoder(seed: int, activation: str) -> onnx.ModelProto:

@@ -16,8 +16,8 @@ from bot.config.schema import suggest
 from bot.errors import UsageError
 from bot.formats.histories import read_history
 from bot.model.history import IMPORTED, Alert, Replay
+from bot.store import lineage
 from bot.store.branch import BRANCH, DataBranch
-from bot.store.lineage import whole_history
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,11 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
     settings = _read(config_file, repo.path)
     with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
         branch = DataBranch(repo, Path(scratch, "data"))
-        stored = whole_history(repo, Path(scratch, "line"), branch)
+        line = lineage.first_parents(repo, Path(scratch, "line"), (), "HEAD", lineage.ALL)
+        branch.fetch(whole=True)
+        stored = defaultdict(list)
+        for sheet in branch.read(line[::-1]):
+            stored[sheet.config].append(sheet)
     # A config that is being tried out has no history of its own.
     keys = [config.key(config_file, repo.path), *(stored if len(stored) == 1 else ())]
     keys.append(config.DEFAULT_NAME)

@@ -34,7 +34,6 @@ class DataBranch:
     def __init__(self, source: git.Repo, folder: Path, credentials: git.Settings = ()) -> None:
         self._remote = Remote(source, folder, credentials)
         self._repo = self._remote.repo
-        self.credentials = credentials
         self.notes: list[str] = []
 
     def fetch(self, whole: bool = False) -> str | None:
@@ -53,7 +52,7 @@ class DataBranch:
         return tip
 
     def read(self, commits: Sequence[str]) -> Iterator[sheets.Sheet]:
-        """Their runs, as of the last `fetch`. What has been read once needs no remote again."""
+        """Their runs in that order, as of the last `fetch`. A second reading needs no remote."""
         tip = self._repo.find_commit(FETCHED)
         folders = [_folder(commit) for commit in commits]
         listings = self._list(tip, folders)

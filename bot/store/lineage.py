@@ -7,7 +7,6 @@ from bot import git
 from bot.model.history import Record
 from bot.store.branch import DataBranch
 from bot.store.remote import Remote
-from bot.store.sheets import Sheet
 
 DEEPEST = 2000
 """How far back `record` looks for measured commits."""
@@ -39,13 +38,13 @@ def recent_records(
     return {c: sorted(found[c], key=lambda run: run.time) for c in reversed(line) if c in found}
 
 
-def whole_history(source: git.Repo, folder: Path, branch: DataBranch) -> dict[str, list[Sheet]]:
-    """By config: the runs of HEAD and all its first parents, oldest first."""
-    if not branch.fetch(whole=True):
-        return {}
-    line = first_parents(source, folder, branch.credentials, "HEAD", ALL)
-    order = {commit: index for index, commit in enumerate(reversed(line))}
-    found: dict[str, list[Sheet]] = {}
-    for sheet in sorted(branch.read(line), key=lambda sheet: (order[sheet.commit], sheet.time)):
-        found.setdefault(sheet.config, []).append(sheet)
+def summaries(source: git.Repo, folder: Path, line: Sequence[str]) -> dict[str, tuple[int, str]]:
+    """Each commit's time and subject, after `first_parents` with the same folder."""
+    found = {}
+    for repo in [source, *[git.create(folder, [])] * folder.exists()] if line else ():
+        options = "--no-walk", "--ignore-missing", "--no-show-signature", "--format=%H %ct %s"
+        listed = repo.pipe("log", "-z", *options, "--stdin", stdin="\n".join(line).encode())
+        for row in listed.decode(errors="replace").split("\0")[:-1]:
+            commit, time, subject = row.split(" ", 2)
+            found[commit] = int(time or 0), subject
     return found

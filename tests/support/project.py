@@ -84,7 +84,11 @@ class Project:
     def laggard(self, *arguments, program=LAGGARD):
         report = self.path.with_name(f"{self.path.name}-report.json")
         report.unlink(missing_ok=True)
-        options = [] if arguments[0] in ("demo", "publish", "import") else ["--json", report]
+        options = (
+            []
+            if arguments[0] in ("demo", "publish", "import", "dashboard", "init")
+            else ["--json", report]
+        )
         command = [program, *arguments, *options]
         done = subprocess.run(command, cwd=self.path, capture_output=True, text=True, timeout=600)
         output = done.stdout + done.stderr

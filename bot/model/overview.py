@@ -1,0 +1,44 @@
+"""A whole history, as the dashboard shows it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.model.history import Alert
+
+Column = NDArray[np.float32]
+"""A number for each run of a benchmark, oldest first. NaN where the run has none."""
+
+
+@dataclass(frozen=True)
+class Segment:
+    runner: str
+    runtime: str
+    """As it was when the segment began."""
+
+
+@dataclass
+class Timeline:
+    """One benchmark of one config."""
+
+    config: str
+    name: str
+    provider: str = ""
+    segments: list[Segment] = field(default_factory=list)
+    places: dict[str, Column] = field(default_factory=dict)
+    """`commit` and `control` index the commits, and `segment` the list above."""
+    metrics: dict[str, dict[str, Column]] = field(default_factory=dict)
+    """For each: `value`, and if it is gated `change`, `low`, `high` and `control_level`."""
+    alerts: list[Alert] = field(default_factory=list)
+    """The confirmed ones, as they stand now."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    address: str
+    """The repository's on the web, or empty."""
+    commits: list[tuple[str, int, str]]
+    """The hash, time and subject of each, oldest first."""
+    timelines: list[Timeline]
+    notes: list[str]
