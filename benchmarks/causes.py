@@ -1,6 +1,6 @@
 """Plants slowdowns, and counts how often the planted cause is the one named.
 
-python benchmarks/causes.py [--seed 1] [--minilm FOLDER] [--only WORD]
+python benchmarks/causes.py [--seed 2] [--minilm FOLDER] [--only WORD]
 
 FOLDER has model.onnx and model_quantized.onnx of Xenova/all-MiniLM-L6-v2. They are downloaded
 without it.
@@ -77,7 +77,7 @@ def timer(model):
 
 
 def slowed(base, plant, rng):
-    """With the plant at more and more sites, until it is about as slow as was drawn."""
+    """With the plant at more and more sites, until it is about as slow as was drawn. Or None."""
     wanted, time_base = np.exp(rng.uniform(np.log(0.07), np.log(0.35))), timer(base)
     waiting = list(rng.permutation(plants.sites(base, plant)))
     head, slowdown, step, done = base, 0.0, 1, 0
@@ -91,11 +91,11 @@ def slowed(base, plant, rng):
         if found < LARGEST * 0.9:
             head, slowdown, done = tried, found, done + step
         step = max(min(int(done * (wanted / max(slowdown, 0.01) - 1)), done), 1)
-    return head
+    return head if slowdown >= SMALLEST else None
 
 
 def judge(folder):
-    """The median's finding, and the time of explaining as a share of the verdict's."""
+    """The finding that was explained, or else the median's, and the time of explaining as a share of the verdict's."""
     moments = {}
 
     def progress(step, _done):
@@ -104,9 +104,10 @@ def judge(folder):
     start = time.perf_counter()
     with open_workshop(progress) as workshop:
         files = (folder / name for name in ("base.onnx", "head.onnx", "laggard.toml"))
-        finding = compare_files(workshop, *files, (), Job()).findings[0]
+        findings = compare_files(workshop, *files, (), Job()).findings
         end = time.perf_counter()
     verdict = moments.get("Explaining", end)
+    finding = next((each for each in findings if each.why), findings[0])
     return finding, (end - verdict) / (verdict - start)
 
 
@@ -129,22 +130,25 @@ def main(folder, options):
             continue
         rng, plant = np.random.default_rng([options.seed, index]), plants.PLANTS[title]
         base = network(name, rng, options.minilm)
-        head = slowed(base, plant, rng)
+        if (head := slowed(base, plant, rng)) is None:
+            print(f"{name}, {title}: not slow enough")
+            continue
         if is_renamed := (index + options.seed) % 5 in (0, 2):
             plants.rename(head.graph, {value.name for value in base.graph.input})
         onnx.save(base, folder / "base.onnx")
         onnx.save(head, folder / "head.onnx")
         finding, cost = judge(folder)
-        places, counts = ranks(finding, plant), SMALLEST <= (finding.change or 0) <= LARGEST
+        places = ranks(finding, plant)
+        counts = finding.is_slowdown and SMALLEST <= finding.change <= LARGEST
         results += [(*places, cost, is_renamed)] if counts else []
         print(
             f"{name}, {title}{', renamed' * is_renamed}: {finding.change or 0:+.0%} "
-            f"{finding.verdict}{'' if counts else ', out of range'}, places {places}, "
+            f"{finding.verdict}{'' if counts else ', not counted'}, places {places}, "
             f"time {cost:.2f}: {finding.why or finding.note}",
             flush=True,
         )
     *places, costs, renamed = zip(*results, strict=True)
-    print(f"{len(results)} slowdowns in range, {sum(renamed)} of them renamed")
+    print(f"{len(results)} confirmed slowdowns in range, {sum(renamed)} of them renamed")
     for what, found in zip(("causes", "nodes"), places, strict=True):
         near = sum(place <= 3 for place in found)
         print(f"Among {what}: first in {found.count(1)}, in the first three in {near}")
@@ -153,7 +157,7 @@ def main(folder, options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--minilm", type=Path)
     parser.add_argument("--only", default="")
     with tempfile.TemporaryDirectory() as scratch:

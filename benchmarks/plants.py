@@ -160,7 +160,7 @@ PLANTS = {
     "lost quantisation": Plant(unquantised, "MatMulInteger", "lost quantisation", PRODUCTS),
     "Einsum": Plant(as_einsum, "MatMul", "new nodes", "Einsum"),
     "bidirectional": Plant(both_ways, "LSTM GRU", "changed shape", "LSTM GRU"),
-    "reflection": Plant(reflected, "Conv", "new nodes", "Pad ReorderInput ReorderOutput"),
+    "reflection": Plant(reflected, "Conv", "new nodes", "Pad"),
     "power": Plant(as_power, ACTIVATIONS, "new nodes", "Pow"),
     "more trips": Plant(more_trips, "Loop", "more runs", f"{PRODUCTS} Tanh Add Loop", 60),
 }

@@ -94,6 +94,12 @@ def test_a_lost_attention_fusion_takes_in_its_parts():
     )
 
 
+def test_the_users_node_is_named_and_not_the_layout_changes_that_it_forces():
+    forced = [("o", "ReorderOutput", 0.002), ("p", "Pad", 0.001), ("i", "ReorderInput", 0.002)]
+    said = why(made_up(("c", "Conv", 1.0)), made_up(*forced, ("c", "Conv", 1.0)), 0.005)
+    assert said.startswith("1 new `Pad` node and 2 others add 5.00 ms")
+
+
 def test_renumbered_nodes_do_not_hide_the_new_one():
     base = made_up(("Conv_0", "Conv", 5.0), ("Conv_1", "Conv", 2.0))
     head = made_up(("Conv_0", "Conv", 0.9), ("Conv_1", "Conv", 5.0), ("Conv_2", "Conv", 2.0))

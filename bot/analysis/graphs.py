@@ -10,6 +10,8 @@ from bot.model.explanation import Kind
 from bot.model.profile import Node, Profile
 
 COPIES = ("MemcpyToHost", "MemcpyFromHost", "CopyMemGeneric")
+LAYOUTS = ("ReorderInput", "ReorderOutput")
+"""The runtime puts these around any node that cannot work on its own layout for Conv."""
 FLOATS = {"float16", "bfloat16", "float", "double"}
 MORE_RUNS = 1.02
 REACH = 25
@@ -30,9 +32,9 @@ class Difference:
 
     @property
     def only_serves(self) -> bool:
-        """Whether it is a Cast or a copy that is there because other nodes changed."""
-        is_conversion = not self.base and self.node.op_type in ("Cast", *COPIES)
-        return is_conversion and self.kind in (Kind.DATA_TYPE, Kind.PLACEMENT)
+        """Whether it converts or copies a tensor only because other nodes changed."""
+        is_forced = self.kind in (Kind.DATA_TYPE, Kind.PLACEMENT)
+        return not self.base and self.node.op_type in (*LAYOUTS, *("Cast", *COPIES) * is_forced)
 
     @property
     def topic(self) -> tuple[Kind, str]:
