@@ -85,6 +85,19 @@ def test_a_comment_deleted_just_before_its_edit_is_posted_again(hub):
     assert "`n`" in hub.bodies(1)[0]
 
 
+def test_an_older_edit_that_lands_just_after_a_newer_one_is_undone(github):
+    push(github, report(slower("older")))
+    late = [dict(github.at(1)[0])]
+
+    class Racing(InstantClock):
+        def sleep(self, seconds):
+            if late and seconds >= 1:
+                github.at(1)[0].update(late.pop())
+
+    finish(github, report(slower("newer")), run=2, clock=Racing())
+    assert (late, "`newer`" in github.bodies(1)[0]) == ([], True)
+
+
 def test_an_older_run_does_not_speak_after_a_newer_clean_one(github):
     push(github, report(clean(), head="c"), run=2)
     assert finish(github, report(slower()), run=1).address is None

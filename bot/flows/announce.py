@@ -63,7 +63,7 @@ class Announcer:
             covered = [alert for alert in alerts if not about([alert], culprit.alerts)]
             self.report = alerting.accept(self.report, covered)
         if not (alerts := [alert for alert in alerts if about([alert], culprit.alerts)]):
-            return None
+            return
         title = announcement.title(culprit, alerts).replace("`", "")
         on_pull, on_commit, issue = self._places(pull, alerts[0].first_slow, title)
 
@@ -76,7 +76,8 @@ class Announcer:
             )
 
         if on_pull and pull and not pull.locked:
-            return write(*on_pull)
+            write(*on_pull)
+            return
         try:
             write(*on_commit)
         except RefusedError:  # an organisation can forbid comments on commits
@@ -121,12 +122,11 @@ class Announcer:
         if not pull.labels:
             return {}
         posts = self.repository.pull_comments(pull.number).ours(marker.start(self.report.config))
-        bodies, own = (
-            [post.body or "" for post in posts],
-            marker.start(self.report.config, self.run.job),
-        )
+        own = marker.start(self.report.config, self.run.job)
         accepted: acceptance.Sizes = {}
-        for body in sorted(bodies, key=lambda body: body.startswith(own)):
+        for body in sorted(
+            (post.body or "" for post in posts), key=lambda body: body.startswith(own)
+        ):
             accepted |= read_label(self.repository, pull, marker.read(body))[1]
         return accepted
 

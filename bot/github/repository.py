@@ -7,7 +7,7 @@ from bot.github.api import Api, OutageError
 from bot.github.threads import Issues, Thread, User
 
 PULLS = "pull-requests: write"
-LONGEST_DESCRIPTION = 140
+LONGEST_DESCRIPTION, LONGEST_TITLE = 140, 256
 
 
 @dataclass(frozen=True)
@@ -100,5 +100,6 @@ class Repository:
         path = f"commits/{commit}/comments"
         return Thread(self.api, self.author, path, "comments/{0.id}", "contents: write")
 
-    def issues(self, title: str = "") -> Thread:
+    def issues(self, title: str) -> Thread:
+        title = title[:LONGEST_TITLE]
         return Issues(self.api, self.author, "issues", "issues/{0.number}", "issues: write", title)
