@@ -38,7 +38,7 @@ def as_csv(cells: Sequence[Cell]) -> str:
     """A row for each case, with times in seconds and sizes in bytes."""
     writer = csv.writer(text := io.StringIO())
     writer.writerow(CSV_COLUMNS)
-    writer.writerows(map(_inert, _row(cell)) for cell in cells)
+    writer.writerows(map(_written, _row(cell)) for cell in cells)
     return text.getvalue()
 
 
@@ -84,9 +84,9 @@ def _row(cell: Cell) -> list[str | float | None]:
     ]
 
 
-def _inert(value: str | float | None) -> str | float | None:
+def _written(value: str | float | None) -> str | float | None:
     """A spreadsheet would run a name that looks like a formula."""
     if not isinstance(value, str):
-        return value
+        return f"{value:.6g}" if isinstance(value, float) else value
     text = printable(value)
     return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
