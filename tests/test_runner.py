@@ -1,10 +1,12 @@
 """The host and its GPU. NVML's answers are made up: these tests never see a real GPU."""
 
 import contextlib
+import itertools
 import math
 import os
 import sys
 import threading
+import time
 from types import SimpleNamespace
 
 import pynvml
@@ -13,12 +15,14 @@ from support import models
 from support.project import CONFIG, Project
 
 from bot import config
-from bot.measure import gpu, jobs, machine
+from bot.errors import TimedOutError
+from bot.measure import gpu, jobs, machine, schedule
 from bot.measure.bench import Bench, Match
 from bot.measure.building import subject_of_file
 from bot.measure.cgroups import Cgroups
-from bot.measure.launchers import Launchers
+from bot.measure.launchers import Launcher, Launchers
 from bot.measure.lock import host_lock
+from bot.measure.workers import Worker
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
 VERSION_2 = {
@@ -100,6 +104,39 @@ def test_sides_that_do_not_fit_together_take_turns_by_process(tmp_path, monkeypa
         pair = bench.pair(match(tmp_path), 0)
     assert len(pair.base.samples) == len(pair.head.samples) > 0
     assert "do not fit in memory" in bench.notes[0]
+
+
+@linux_only
+def test_long_calls_alternate_in_slices_and_count_only_their_own(tmp_path, monkeypatch):
+    both, resume, order = match(tmp_path, "dims = { batch = 400 }"), Worker.resume, []
+    plans = [schedule.plan(call, 0, both.case.gate, schedule.PAIRED) for call in (0.05, 0.5)]
+    assert [bool(plan.slice) for plan in plans] == [False, True]
+    with contextlib.closing(Launchers()) as launchers:
+        bench = Bench(launchers, tmp_path)
+        with (
+            bench.contender(both.case, both.base, "base") as base,
+            bench.contender(both.case, both.head, "head") as head,
+        ):
+            monkeypatch.setattr(Worker, "resume", lambda w, s: order.append(w) or resume(w, s))
+            start = time.perf_counter()
+            runs = bench.play(both.case, [base, head], schedule.Schedule(3, 0, 1, slice=0.001))
+            elapsed = time.perf_counter() - start
+    assert sum(one is not other for one, other in itertools.pairwise(order)) > 3 * 2 + 2
+    assert [len(run.samples) for run in runs] == [3, 3]
+    # By each worker's own clock, the calls would add up to twice the time that passed.
+    assert elapsed / 20 < sum(runs[0].samples + runs[1].samples) <= elapsed
+
+
+def test_a_call_that_hangs_in_slices_times_out(tmp_path):
+    project = Project(tmp_path)
+    project.write({"f.py": "import time\ndef prepare():\n    time.sleep(99)"})
+    with contextlib.closing(Launcher(None, "Function", cwd=tmp_path)) as launcher:
+        launcher.wait_until_ready()
+        with contextlib.closing(Worker(launcher, timeout=0.2)) as worker:
+            worker.request("load", job={"function": "f.py:prepare", "cpus": [], "feed": ""})
+            with pytest.raises(TimedOutError):
+                while worker.resume(0.01) is None:
+                    pass
 
 
 def test_each_model_has_its_own_tensorrt_engines(tmp_path):
