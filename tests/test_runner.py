@@ -109,7 +109,7 @@ def test_sides_that_do_not_fit_together_take_turns_by_process(tmp_path, monkeypa
 @linux_only
 def test_long_calls_alternate_in_slices_and_count_only_their_own(tmp_path, monkeypatch):
     both, resume, order = match(tmp_path, "dims = { batch = 400 }"), Worker.resume, []
-    plans = [schedule.plan(call, 0, both.case.gate, schedule.PAIRED) for call in (0.05, 0.5)]
+    plans = [schedule.plan(call, 0, both.case, schedule.PAIRED) for call in (0.05, 0.5)]
     assert [bool(plan.slice) for plan in plans] == [False, True]
     with contextlib.closing(Launchers()) as launchers:
         bench = Bench(launchers, tmp_path)

@@ -31,8 +31,8 @@ def unary(op="Neg"):
 
 def data_set(folder, inputs, outputs):
     def proto(value):
-        convert = numpy_helper.from_list if isinstance(value, list) else numpy_helper.from_array
-        return convert(value).SerializeToString()
+        converters = {list: numpy_helper.from_list, dict: numpy_helper.from_dict}
+        return converters.get(type(value), numpy_helper.from_array)(value).SerializeToString()
 
     return {
         f"{folder}/{role}_{index}.pb": proto(value)
@@ -101,6 +101,13 @@ def kinds_of_model():
         "several": (models.build([gather], [x, y], [sequence]), [X, -X], [[X, -X]]),
         "sequence": (models.build([join], [sequence], [y]), [[X, X]], [np.vstack([X, X])]),
     }
+    words = helper.make_map_type_proto(TensorProto.STRING, helper.make_tensor_type_proto(1, []))
+    spread = helper.make_node(
+        "DictVectorizer", ["w"], ["y"], domain="ai.onnx.ml", string_vocabulary=list("abc")
+    )
+    vectorizer = models.build([spread], [helper.make_value_info("w", words)], [y])
+    vectorizer.opset_import.append(classifier.opset_import[-1])
+    found["words"] = vectorizer, [{"c": X[0, 2], "b": X[0, 1]}], [X[:1]]
     for name in ("FLOAT16", "BFLOAT16", "STRING"):
         kind = getattr(TensorProto, name)
         value = (X.astype(str) if name == "STRING" else X).astype(
@@ -223,6 +230,16 @@ def test_arrays_are_matched_by_name_and_by_number(tmp_path):
             ("int32", 1),
         ]
         assert (list(stored.expected), stored.unused) == (["label"], [])
+
+
+def test_files_are_numbered_from_0_whatever_the_model_calls_its_own(tmp_path):
+    names = {role: {f"{role}_1": FLOAT, f"{role}_2": FLOAT} for role in ("input", "output")}
+    numbered = npz(input_0=X, input_1=X + 1, output_0=X + 2, output_1=X + 3)
+    Project(tmp_path).write({"in.npz": numbered, **data_set("set", [X, X + 1], [X + 2, X + 3])})
+    for path in ("set", "in.npz"):
+        stored = stored_values.for_model(tmp_path / path, *names.values())
+        found = {name: value[0, 0] for name, value in (stored.feed | stored.expected).items()}
+        assert found == {"input_1": 0, "input_2": 1, "output_1": 2, "output_2": 3}
 
 
 def test_patterns_and_folders_name_their_cases(tmp_path):

@@ -36,7 +36,7 @@ class Builder:
         trees = {b.inputs for b in benchmarks if not b.setup}
         trees |= {b.model for b in plain if b.names_many_models}
         try:
-            for setup in {b.setup for b in benchmarks if b.setup or b.reference or not b.model}:
+            for setup in {b.setup for b in benchmarks if b.setup or not b.model}:
                 self.side.whole(setup or "")
             for pattern in filter(None, trees):
                 self.side.provide_tree(fixed_part(normal_path(pattern)))

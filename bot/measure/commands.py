@@ -3,8 +3,10 @@
 import random
 import statistics
 from collections.abc import Mapping
+from pathlib import Path
 
 from bot.config import Case
+from bot.errors import BenchmarkError
 from bot.measure import schedule
 from bot.measure.contender import blaming
 from bot.measure.model_files import Subject
@@ -30,6 +32,12 @@ class Commands:
         if (case.name, side) not in self._warm_ups:
             self._warm_ups[case.name, side] = self.run(case, subject, side).seconds
         return self._warm_ups[case.name, side]
+
+    def written_profile(self, case: Case, subject: Subject, side: str) -> Path:
+        self.run(case, subject, side)
+        if not (file := subject.root / (name := case.benchmark.profile or "")).is_file():
+            raise BenchmarkError(f"On {side}: The command wrote no {name}. Correct `profile`.")
+        return file
 
     def run(self, case: Case, subject: Subject, side: str) -> Outcome:
         with blaming(side):

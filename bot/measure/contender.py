@@ -42,7 +42,6 @@ class Contender:
         self._side, self._worker, self._subject = side, worker, subject
         self._rows: int = job["rows"] or 0
         self.feed: str = job["feed"]
-        self.turns = 0
         self._samples: list[float] = []
         self._waits: list[float] = []
         before = gpu and gpu.memory()
@@ -58,7 +57,6 @@ class Contender:
 
     def take_turn(self, plan: schedule.Schedule) -> None:
         reply = self.ask("time", calls=plan.dropped + plan.kept, repeats=plan.repeats)
-        self.turns += 1
         self._waits += reply["waits"][plan.dropped :]
         self._samples += reply["seconds"][plan.dropped :]
 

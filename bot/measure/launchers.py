@@ -84,12 +84,17 @@ class Launchers:
             from bot.measure.machine import usable_cpus  # psutil would delay the first launcher
 
             self.start(python, min(len(usable_cpus(Cgroups())), LARGEST_BATCH))
-        for other in self._queues.keys() - {python}:
-            with contextlib.suppress(BenchmarkError):  # its own cases will report that
-                self._wait_for(other)
+        self.settle()
         self._used.add(python)
-        self._wait_for(python)
+        self._queues[python][0].wait_until_ready()
         return self._queues[python][0]
+
+    def settle(self) -> None:
+        """Wait for those that are starting, which would disturb a measurement."""
+        for queue in self._queues.values():
+            for launcher in queue:
+                with contextlib.suppress(BenchmarkError):  # its own cases will report that
+                    launcher.wait_until_ready()
 
     def next_round(self) -> None:
         while self._used:
@@ -99,7 +104,3 @@ class Launchers:
         for queue in self._queues.values():
             while queue:
                 queue.pop().close()
-
-    def _wait_for(self, python: str | None) -> None:
-        for launcher in self._queues[python]:
-            launcher.wait_until_ready()

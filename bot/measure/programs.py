@@ -13,7 +13,7 @@ from bot.errors import BenchmarkError, TimedOutError
 from bot.measure import environments, shared_code
 from bot.measure.channel import Channel
 from bot.measure.guard import STDERR, guarded
-from bot.measure.launchers import Launcher
+from bot.measure.launchers import Launcher, Launchers
 from bot.measure.model_files import Subject
 from bot.measure.workers import Worker
 
@@ -32,14 +32,15 @@ class Outcome:
 
 
 class Programs:
-    def __init__(self, scratch: Path, cpus: list[int]) -> None:
-        self._scratch, self._cpus = scratch, cpus
+    def __init__(self, launchers: Launchers, scratch: Path, cpus: list[int]) -> None:
+        self._launchers, self._scratch, self._cpus = launchers, scratch, cpus
         self.output, self._errors = scratch / "stdout", scratch / "stderr"
         self._imports: dict[tuple[str, Subject], set[str]] = {}
 
     @contextlib.contextmanager
     def function_worker(self, case: Case, subject: Subject) -> Iterator[Worker]:
         """From an interpreter of its own, so that no two share a layout or a hash seed."""
+        self._launchers.settle()
         options = {"cwd": subject.root, "env": self._environment(case, subject)}
         launcher = Launcher(subject.python, "Function", **options)
         with contextlib.closing(launcher):
@@ -49,6 +50,7 @@ class Programs:
 
     def run(self, case: Case, subject: Subject) -> Outcome:
         """Its standard output is in `output` until the next run."""
+        self._launchers.settle()
         settings = case.benchmark
         for written in filter(None, (settings.results, settings.profile)):
             _clear(subject.root / written)

@@ -21,6 +21,7 @@ class Replays:
     def __init__(self, folder: Path, start: Starter, notes: list[str]) -> None:
         self._folder, self._start, self._notes = folder, start, notes
         self._feeds: dict[object, str] = {}
+        self._checked: set[object] = set()
 
     def feed(self, case: Case, subject: Subject, job: dict[str, Any], is_head: bool) -> str:
         """The file that workers load. The base is not held to outputs that the head stores."""
@@ -31,24 +32,27 @@ class Replays:
             if subject.program:
                 values.save(file, stored_values.for_function(case.stored).feed)
             else:
-                self._prepare(case, subject, job, file, is_head)
+                # Once, as a slowdown's explanation may put the base's model in the head's place.
+                check = case.own.name, case.part, case.provider, case.runtime
+                self._prepare(case, subject, job, file, is_head and check not in self._checked)
+                self._checked |= {check} if is_head else set()
             self._feeds[key] = file
         return self._feeds[key]
 
     def _prepare(
-        self, case: Case, subject: Subject, job: dict[str, Any], file: str, is_head: bool
+        self, case: Case, subject: Subject, job: dict[str, Any], file: str, checks: bool
     ) -> None:
         assert case.stored
         with self._start(case, subject) as worker:
             signature = worker.ask("open", job=job)
             stored = stored_values.for_model(case.stored, **signature)
             values.save(file, stored.feed)
-            if is_head and stored.unused:
+            if checks and stored.unused:
                 self._notes.append(
                     f"{case.own.name} has no input or output for the stored "
                     f"{', '.join(stored.unused)}, which had no effect."
                 )
-            if not (is_head and stored.expected):
+            if not (checks and stored.expected):
                 return
             worker.ask("replay", feed=file, outputs=(result := str(self._folder / "outputs.npz")))
         outputs = values.load(result)

@@ -4,6 +4,7 @@ import math
 import sys
 from dataclasses import dataclass
 
+from bot.config import Case
 from bot.model.metrics import METRICS, Gate
 
 WARM_UP = 0.005
@@ -18,6 +19,7 @@ SLICE, SHORTEST_SLICED_CALL = 0.025, 0.1
 # Six single calls in each of four pairs meet a call in five that is slow, 199 times in 200.
 FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 6
 MOST_CALLS_A_TURN, MOST_TURNS = 64, 40
+MOST_CALLS_OF_A_PART = 384  # there may be thousands, and the report keeps every sample
 # Reading the clock takes about 0.1 µs, so calls near that are timed several at once.
 SHORTEST_SINGLE_CALL, SAMPLE = 1.5e-6, 2e-5
 COMMANDS, MOST_COMMAND_RUNS = 0.5, 10
@@ -35,17 +37,19 @@ class Schedule:
     """Calls that make one sample."""
 
 
-def plan(call: float, load_time: float, gate: Gate, seconds: float) -> Schedule:
+def plan(call: float, load_time: float, case: Case, seconds: float) -> Schedule:
     """`call` is the slower side's time, and `seconds` how long each side should be timed."""
     is_short = call < LONGEST_COLD_CALL
     kept = min(max(round(TURN / call), 2), MOST_CALLS_A_TURN) if is_short else 1
     dropped = min(math.ceil(COLD / call), kept) if is_short else 0
     # A process that was dear to start should be used for about as long.
     wanted = min(round(max(seconds, load_time) / (call * kept)), MOST_TURNS)
+    if case.part:
+        wanted = min(wanted, MOST_CALLS_OF_A_PART // kept)
     fewest = FEWEST_TURNS if is_short else FEWEST_LONG_TURNS
     # Elsewhere the processes may not share a clock.
     is_sliced = call > SHORTEST_SLICED_CALL and sys.platform == "linux"
-    turns = max(wanted, fewest, math.ceil(_needed_calls(gate) / kept))
+    turns = max(wanted, fewest, math.ceil(_needed_calls(case.gate) / kept))
     repeats = round(SAMPLE / call) if call < SHORTEST_SINGLE_CALL else 1
     return Schedule(turns, dropped, kept, SLICE if is_sliced else None, repeats)
 

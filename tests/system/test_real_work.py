@@ -81,7 +81,7 @@ def test_a_slowdown_in_a_pytest_benchmark_suite(project, python):
     command = "python -m pytest -q --benchmark-json=out.json"
     keys = {"format": "pytest-benchmark", "results": "out.json", "python": python}
     files = {"test_it.py": SUITE, "src/work.py": "import time\ndef run():\n    time.sleep({})"}
-    confirm(project, "suite[test_work]", entry("suite", command=command, **keys), files)
+    confirm(project, "suite[test_it.py::test_work]", entry("suite", command=command, **keys), files)
 
 
 @pytest.mark.skipif(not shutil.which("hyperfine"), reason="hyperfine is not installed")
