@@ -60,7 +60,7 @@ def test_faults_name_their_cause_and_quote_no_output(project):
     failed = "benchmark,value,unit,status\nbad,,ms,hunter2\ngood,1,ms,ok"
     faults = {
         "stale": ({"command": "true", "results": "old.json"}, "Cannot read"),
-        "garbled": ({"command": "echo '[{\"name\": hunter2'"}, "The log says why"),
+        "garbled": ({"command": "cat garbled.json"}, "The log says why"),
         "unsure[a]": ({"command": "cat percent.json"}, "Set better"),
         "gated": ({"command": "cat time.json", "limits": {"p99": "1 s"}}, "cannot be measured"),
         "entry[bad]": ({"command": "cat failed.csv", "format": "csv"}, "reports it as failed"),
@@ -70,6 +70,7 @@ def test_faults_name_their_cause_and_quote_no_output(project):
         for name, (keys, _) in faults.items()
     )
     files = dict.fromkeys(["old.json", "time.json"], results(a="1 s"))
+    files["garbled.json"] = '[{"name": hunter2'
     files["percent.json"] = results(a="5 Percent")
     project.commit(files | {"laggard.toml": config, "failed.csv": failed})
     result = project.laggard("run")
