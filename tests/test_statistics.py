@@ -1,6 +1,7 @@
 """Quick seeded runs of benchmarks/simulation.py, and the rules around the statistics."""
 
 import functools
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -103,6 +104,14 @@ def test_percentiles_wait_for_enough_samples():
 def test_a_wait_is_taken_off_a_call_and_a_slow_call_stays_slow():
     assert metrics.undisturbed(run([1.0, 1.0, 5.0, 30.0], [0, 0, 4, 10])) == [1, 1, 1, 20]
     assert metrics.undisturbed(run([1.0, 1.0, 3.0, 2.0], [0, 0, 0, 3])) == [1, 1, 1, 1]
+
+
+def test_a_crowded_runner_does_not_inflate_a_change():
+    base = run([0.001] * 4 + [0.009], [0] * 4 + [0.008])
+    head = run([0.011, 0.007, 0.012, 0.011, 0.003], [0.008, 0.004, 0.009, 0.008, 0])
+    always = run([0.011, 0.007, 0.012, 0.011, 0.009], [0.008, 0.004, 0.009, 0.008, 0.006])
+    for slower in (head, always):
+        assert math.exp(metrics.log_change(Pair(base, slower, 1), "latency")) == pytest.approx(3)
 
 
 def test_one_stall_on_the_base_does_not_excuse_a_limit(rng):

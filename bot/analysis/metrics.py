@@ -3,10 +3,13 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from bot.model.evidence import Pair, Run
-from bot.model.metrics import METRICS
+from bot.model.metrics import LONG_CALL, METRICS
 
+LEAST_SHARE = 0.2
+"""Of a call that waited, at least this much was work."""
 RATIO_TO_ZERO = 100
 """What a change counts as where a harness reports 0 on one side, as of allocations."""
 
@@ -17,12 +20,13 @@ def undisturbed(run: Run) -> list[float]:
         return run.samples
     calls = list(zip(run.samples, run.waits, strict=True))
     clean = [sample for sample, wait in calls if not wait]
-    usual = statistics.median(clean) if clean else None
+    net = (max(sample - wait, sample * LEAST_SHARE) for sample, wait in calls)
+    usual = statistics.median(clean) if clean else statistics.median(net)
     samples, left_over = [], 0.0
     # Backwards, as the kernel books a wait when it ends, which can be a call later.
     for sample, wait in reversed(calls):
         # One thread's wait need not have held up the others for as long.
-        excess = max(sample - (usual or sample / 2), 0.0)
+        excess = max(sample - usual, 0.0)
         samples.append(sample - min(wait + left_over, excess))
         left_over = max(wait - excess, 0.0)
     return samples[::-1]
@@ -50,9 +54,12 @@ def summarize(runs: Sequence[Run]) -> dict[str, float]:
 
 def log_change(pair: Pair, metric: str) -> float | None:
     """One pair's estimate of log(head / base), with the sign turned so that positive is worse."""
+    if pair.base.samples and statistics.median(pair.base.samples) > LONG_CALL:
+        # Slices give both sides the same share of waits, more exactly than a count could.
+        pair = replace(pair, base=replace(pair.base, waits=[]), head=replace(pair.head, waits=[]))
     if metric == "latency" and pair.base.samples:
         # Call against call, because neighbours in time met the same noise.
-        calls = zip(pair.base.samples, pair.head.samples, strict=True)
+        calls = zip(undisturbed(pair.base), undisturbed(pair.head), strict=True)
         return statistics.median(math.log(head / base) for base, head in calls)
     base, head = value([pair.base], metric), value([pair.head], metric)
     if base is None or head is None:

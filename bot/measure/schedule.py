@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 
 from bot.config import Case
-from bot.model.metrics import METRICS, Gate
+from bot.model.metrics import LONG_CALL, METRICS, Gate
 
 WARM_UP = 0.005
 TURN = 0.004
@@ -14,8 +14,7 @@ ALONE = 0.3
 # After the other side's turn the caches are cold. A longer call refills them as it goes anyway.
 COLD = 0.0005
 LONGEST_COLD_CALL = 0.025
-# A shared machine's speed changes within a long call, so there the sides alternate within it.
-SLICE, SHORTEST_SLICED_CALL = 0.025, 0.1
+SLICE = 0.025
 # Six single calls in each of four pairs meet a call in five that is slow, 199 times in 200.
 FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 6
 MOST_CALLS_A_TURN, MOST_TURNS = 64, 40
@@ -48,7 +47,7 @@ def plan(call: float, load_time: float, case: Case, seconds: float) -> Schedule:
         wanted = min(wanted, MOST_CALLS_OF_A_PART // kept)
     fewest = FEWEST_TURNS if is_short else FEWEST_LONG_TURNS
     # Elsewhere the processes may not share a clock.
-    is_sliced = call > SHORTEST_SLICED_CALL and sys.platform == "linux"
+    is_sliced = call > LONG_CALL and sys.platform == "linux"
     turns = max(wanted, fewest, math.ceil(_needed_calls(case.gate) / kept))
     repeats = round(SAMPLE / call) if call < SHORTEST_SINGLE_CALL else 1
     return Schedule(turns, dropped, kept, SLICE if is_sliced else None, repeats)

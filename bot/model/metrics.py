@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+LONG_CALL = 0.1
+"""Seconds. A machine's speed changes within a longer call, so the sides alternate within it."""
+
 
 @dataclass(frozen=True)
 class Metric:
