@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from support import models
+from support.action import run
 from support.project import CONFIG, Project
 
 # A model's size is exact, so these tests can follow small changes without a narrow timing.
@@ -200,3 +201,18 @@ def test_a_branch_that_holds_something_else_is_left_alone(project, remote):
     assert result.code == 3
     assert "holds something other" in result.output
     assert remote.git("rev-parse", "laggard-data") == project.git("rev-parse", "main")
+
+
+def test_of_a_push_of_eight_only_the_slow_commits_pull_request_is_told(team, github):
+    assert run(team, team.first).code == 0
+    for number in range(1, 9):
+        model = models.slow(number) if number >= 6 else models.dense(number)
+        event = team.push({"m.onnx": b"does not load" if number == 4 else model})
+        github.merge(number, event.commit)
+    job = run(team, event)
+    assert (job.code, github.places) == (1, [6])
+    (body,) = github.bodies(6)
+    assert "Softplus" in body
+    (alert,) = [alert for record in team.remote.records() for alert in record["alerts"]]
+    assert (alert["state"], alert["operators"][0][1]) == ("open", "Softplus")
+    assert (run(team, team.push({"README.md": "words"})).code, github.places) == (0, [6])
