@@ -71,7 +71,11 @@ def download(workspace: Workspace, past: Past) -> list[str]:
 
 def screen(workspace: Workspace, past: Past, cases: Sequence[Case]) -> Report:
     """The record's suspects have yet to be confirmed."""
-    reports = survey(workspace, past, cases)
+    return check(workspace, past, survey(workspace, past, cases), cases)
+
+
+def check(workspace: Workspace, past: Past, reports: list[Report], cases: Sequence[Case]) -> Report:
+    """Adds a survey's results to their series."""
     runs, alerts = {}, []
     for report in reports:
         for name, run, own in _place(past, report, cases):
