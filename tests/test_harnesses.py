@@ -26,10 +26,12 @@ def verdicts(result):
 
 def test_each_result_gets_a_verdict_from_shared_alternating_runs(project, tmp_path):
     command = f"cat side >> {tmp_path}/order; echo noise; cat out.json"
-    before = results(a="10 ms", b="10 ms", rate="100 ops/s", same="1 s", gone="1 s")
+    before = results(a="10 ms", b="10 ms", rate="100 ops/s", same="1 s", gone="1 s", steady="1 Hz")
     files = {"laggard.toml": entry("h", command=command, format=CUSTOM)}
     project.commit(files | {"out.json": before, "side": "b"})
-    after = results(a="20000 us", b="30 ms", rate="400 ops/s", same="1000 ms", new="1 s")
+    after = results(
+        a="20000 us", b="30 ms", rate="400 ops/s", same="1000 ms", new="1 s", steady="1 Hz"
+    )
     project.write({"out.json": after, "side": "h"})
     result = project.laggard("compare")
     assert verdicts(result) == {
@@ -37,14 +39,16 @@ def test_each_result_gets_a_verdict_from_shared_alternating_runs(project, tmp_pa
         "h[b]": ("latency", "slower"),
         "h[rate]": ("throughput", "faster"),
         "h[same]": ("latency", "unchanged"),
+        "h[steady]": ("throughput", "unchanged"),
         "h[gone]": ("latency", "removed"),
         "h[new]": ("latency", "added"),
     }
     assert (result.code, result.finding("h[a]")["change"]) == (1, pytest.approx(1))
     # Four pairs to screen, six fresh ones to confirm, and the new result's four runs.
     assert (tmp_path / "order").read_text() == "bhhb" * 5 + "hhhh"
-    assert set(verdicts(project.laggard("compare", "--only", "h[b]"))) == {"h[b]"}
-    assert project.laggard("compare", "--only", "h[typo]").code == 3
+    assert "h[steady] throughput" in result.output
+    picked = project.laggard("compare", "--only", "h[same]", "--only", "h[typo]")
+    assert picked.verdicts() == {"h[same]": "unchanged", "h[typo]": "failed"}
 
 
 def test_a_failed_suite_is_a_row_and_its_results_go_on(project):

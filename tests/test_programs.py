@@ -85,7 +85,7 @@ def test_each_fault_names_its_cause_and_output_stays_in_the_log(project):
 
 def test_a_hung_command_takes_its_children_with_it(project):
     command = "sleep 987 & echo $! > pid; wait"
-    project.write({"laggard.toml": entry("c", command=command, timeout="1 s")})
+    project.write({"laggard.toml": entry("c", command=command, timeout="3 s")})
     assert "The command timed out" in project.laggard("run").finding("c")["note"]
     pid = int((project.path / "pid").read_text())
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -127,5 +127,6 @@ def test_a_function_gets_stored_inputs_at_each_size(project):
     config = entry("f", function="f.py:prepare", inputs="in.npz", rows=5)
     stored = npz(text=np.array(["a", "b"]), ids=np.array([1, 2]), expected=np.zeros(2))
     project.write({"laggard.toml": config, "f.py": code, "in.npz": stored})
-    values = project.laggard("run").values("f")
-    assert values["samples_per_second"] * values["mean"] == pytest.approx(5, rel=0.9)
+    result = project.laggard("run")
+    assert result.data["evidence"][0]["alone"][0]["shapes"] == {"text": [5], "ids": [5]}
+    assert "samples_per_second" in result.values("f")

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import math
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -171,3 +172,8 @@ def test_the_gpu_is_the_one_that_cuda_would_use(monkeypatch):
     assert (found.description, found.memory()) == ("Card (GPU 3, driver 580.1)", (3, 5))
     assert [len(found.disturbances(own)) for own in (2, 3)] == [2, 1]
     assert gpu.find(2) is None
+
+
+def test_nothing_heavy_is_imported_before_the_first_worker_starts():
+    code = "import sys, bot.flows.compare; print({'numpy', 'onnx', 'scipy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -3,8 +3,7 @@
 import statistics
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-
-import numpy as np
+from typing import Any
 
 from bot.analysis.fusions import family
 from bot.model.profile import Node
@@ -56,6 +55,8 @@ def _in_order(old: dict[int, Node], new: dict[int, Node], key: Key) -> Iterator[
 
 def _aligned(old: dict[int, Node], new: dict[int, Node], key: Key) -> Iterator[tuple[int, int]]:
     """The longest common subsequence, as in a diff."""
+    import numpy as np  # here, as it would delay the first worker of every comparison
+
     if not 0 < len(old) * len(new) <= MOST_CELLS:
         return
     times = [
@@ -79,7 +80,9 @@ def _aligned(old: dict[int, Node], new: dict[int, Node], key: Key) -> Iterator[t
             yield rows.pop(), columns.pop()
 
 
-def _equal(old: dict[int, Node], new: dict[int, Node], key: Key) -> "np.typing.NDArray[np.bool_]":
+def _equal(old: dict[int, Node], new: dict[int, Node], key: Key) -> Any:
+    import numpy as np
+
     codes: dict[Hashable, int] = {}
     rows, columns = (
         [codes.setdefault(key(node), len(codes)) for node in side.values()] for side in (old, new)

@@ -123,7 +123,7 @@ class Builder:
 def _run_setup(setup: str, timeout: float, program: Program) -> None:
     (log := program.root.with_suffix(".imports")).write_bytes(b"")
     environment = environments.for_setup(log)
-    with guarded(["/bin/sh", "-ec", setup], cwd=program.root, env=environment) as process:
+    with guarded(["/bin/sh", "-ec", setup.encode()], cwd=program.root, env=environment) as process:
         try:
             status = process.wait(timeout)
         except subprocess.TimeoutExpired:

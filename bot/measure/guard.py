@@ -13,7 +13,7 @@ WATCHDOG = "trap '' HUP TERM; read -r line; kill -s KILL 0"
 
 
 @contextlib.contextmanager
-def guarded(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+def guarded(command: Sequence[str | bytes], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """Run in a process group that is killed on exit. By default it prints to the log."""
     with subprocess.Popen(
         ["/bin/sh", "-c", WATCHDOG], stdin=subprocess.PIPE, process_group=0

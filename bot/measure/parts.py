@@ -25,7 +25,8 @@ def parts(builder: Builder, case: Case, benchmark: Benchmark) -> list[Case]:
             part = posixpath.join(label, name).rstrip("/")
             found.append(replace(case.with_part(part), benchmark=own, stored=source, label=label))
     require_few(len(found))
-    return [part for part in found if case.wants(part.part)]
+    # A harness runs whole, and shows its parts only then.
+    return [part for part in found if benchmark.format or case.wants(part.part)]
 
 
 def require_few(count: int) -> None:

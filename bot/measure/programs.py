@@ -54,13 +54,14 @@ class Programs:
         settings = case.benchmark
         for written in filter(None, (settings.results, settings.profile)):
             _clear(subject.root / written)
+        command = (settings.command or "").encode()
         cpus = " ".join(map(str, self._cpus[: case.threads]))
         with (
             contextlib.closing(Channel(settings.timeout)) as channel,
             self.output.open("wb") as stdout,
             self._errors.open("wb") as stderr,
             guarded(
-                [*STOPWATCH, str(channel.far_end.fileno()), cpus, settings.command or ""],
+                [*STOPWATCH, str(channel.far_end.fileno()), cpus, command],
                 cwd=subject.root,
                 env=self._environment(case, subject),
                 pass_fds=[channel.far_end.fileno()],

@@ -106,7 +106,8 @@ def notable(report: Report) -> list[Finding]:
 
 def _adds_to(median: Verdict | None, finding: Finding) -> bool:
     echoes = finding.metric == "mean" and finding.verdict is median
-    return finding.metric == "latency" or not (echoes or finding.verdict is Verdict.UNCHANGED)
+    leads = finding.metric == "latency" or median is None
+    return leads or not (echoes or finding.verdict is Verdict.UNCHANGED)
 
 
 def row_name(finding: Finding) -> str:
