@@ -20,11 +20,14 @@ def assign(cases: list[Case], only: Sequence[str], job: Job) -> tuple[list[Case]
         if case.name in hand or _is_spread(case)
     ]
     plan = digest(json.dumps(sorted((case.name, case.definition) for case in cases)))
-    settings = {
-        case.name: {k: json.dumps(v, sort_keys=True, default=str) for k, v in case.choices.items()}
-        for case in own
-    }
+    settings = {case.name: {k: _written(k, v) for k, v in case.choices.items()} for case in own}
     return own, replace(job, only=tuple(sorted(set(only))), plan=plan, settings=settings)
+
+
+def _written(key: str, value: object) -> str:
+    """A command line may hold a password, and reports are passed around."""
+    text = json.dumps(value, sort_keys=True, default=str)
+    return digest(text) if key == "command" else text
 
 
 def _is_spread(case: Case) -> bool:
