@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,10 +54,10 @@ class Repo:
             raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
         return done.stdout
 
-    def query(self, *arguments: str) -> str | None:
+    def query(self, *arguments: str, stdin: str = "") -> str | None:
         """For questions whose answer may be "there is none"."""
         try:
-            return self.run(*arguments)
+            return self.run(*arguments, stdin=stdin)
         except GitError:
             return None
 
@@ -74,7 +75,10 @@ class Repo:
         return [line.split()[1] for line in header.split("\n") if line.startswith("parent ")]
 
     def read(self, commit: str, path: str) -> str | None:
-        return self.query("cat-file", "blob", f"{commit}:{path}")
+        """Follows links, as a checkout would."""
+        found = self.query("cat-file", "--batch", "--follow-symlinks", stdin=f"{commit}:{path}\n")
+        header, _, content = (found or "").partition("\n")
+        return content if re.fullmatch(r"\w+ blob \d+", header) else None
 
     def ignores(self, path: str) -> bool:
         return bool(

@@ -7,17 +7,22 @@ from bot.flows.workshop import Workshop
 from bot.flows.workspace import Workspace
 
 M = '[[benchmark]]\nname = "m"\nmodel = "m.onnx"\n'
+HARNESS = '[[benchmark]]\nname = "h"\ncommand = "run"\nformat = "csv"\n'
 BASE = f"""{M}thresholds = {{ p99 = "10%" }}
 limits = {{ p99 = "20 ms", samples_per_second = "100/s" }}
 """
+
+
+def held(project, tmp_path, commits):
+    workspace = Workspace(Workshop(tmp_path / "scratch", None, None), project.path)
+    return gate.hold(workspace, *map(workspace.commit, commits)), workspace.cases
 
 
 @pytest.fixture
 def hold(project, tmp_path):
     def hold(before, after):
         commits = [project.commit({"laggard.toml": text}) for text in (before, after)]
-        workspace = Workspace(Workshop(tmp_path / "scratch", None, None), project.path)
-        return gate.hold(workspace, *map(workspace.commit, commits)), workspace.cases
+        return held(project, tmp_path, commits)
 
     return hold
 
@@ -37,6 +42,9 @@ def hold(project, tmp_path):
         (BASE.replace('"m"', '"n"\nformer_names = "m"') + 'threshold = "9%"', "of `n` from 3%"),
         (BASE + 'threshold = "9%"\ndims = { batch = [1, 2] }', "It removes `m`."),
         (BASE.replace("m.onnx", "old.onnx"), "It changes what `m` measures: `model`."),
+        (BASE + 'setup = "cp old.onnx m.onnx"', "It changes what `m` measures: `setup`."),
+        (BASE + 'python = "old/python"', "It changes what `m` measures: `python`."),
+        (BASE + "provider_options.cpu.a = 1", "measures: `provider_options`."),
         (BASE + "dims = { batch = 1 }", "It changes what `m` measures: `dims`."),
         ('[run]\nbudget = "1 s"\n' + BASE, "It lowers `budget` under `[run]`."),
     ],
@@ -57,16 +65,51 @@ def test_the_base_gate_holds_and_the_attempt_is_told(hold, head, told):
         )
 
 
-def test_deleting_a_benchmark_is_told(hold):
-    assert hold(BASE + M.replace('"m"', '"n"'), BASE)[0] == ["It removes `n`."]
+def test_deleting_a_benchmark_is_told_even_if_another_claims_its_name(hold):
+    for claim in "", 'former_names = "n"':
+        assert hold(BASE + M.replace('"m"', '"n"'), BASE + claim)[0] == ["It removes `n`."]
 
 
 def test_a_stricter_gate_and_a_new_benchmark_apply_in_silence(hold):
     new = M.replace('"m"', '"n"') + 'threshold = "50%"'
-    changes, (m, n) = hold(BASE, BASE.replace("20 ms", "10 ms") + 'threshold = "1%"\n' + new)
-    assert (changes, m.gate.threshold, m.gate.limits["p99"], n.gate.threshold) == (
-        [],
-        0.01,
-        0.01,
-        0.5,
-    )
+    changes, (m, n) = hold(BASE, BASE + 'threshold = "1%"\n' + new)
+    assert (changes, m.gate.threshold, n.gate.threshold) == ([], 0.01, 0.5)
+
+
+def test_a_limit_cannot_be_dodged_by_one_that_the_base_breaks_too(hold):
+    changes, (m,) = hold(BASE, BASE.replace("20 ms", "1 ns"))
+    assert (changes, m.gate.limits["p99"]) == ([], 0.02)
+
+
+def test_a_harness_keeps_a_threshold_that_is_dropped_and_gets_one_that_is_added(hold):
+    gated = HARNESS + 'thresholds = { p99 = "10%" }'
+    for before, after, told in (gated, HARNESS, 1), (HARNESS, gated, 0):
+        changes, (h,) = hold(before, after)
+        gate = h.with_part("a", reported=("latency", "p99")).gate
+        assert (len(changes), gate.thresholds["p99"]) == (told, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "key", "value"),
+    [
+        (HARNESS + 'better = "lower"', HARNESS + 'better = "higher"', "better", "lower"),
+        (M + 'inputs = "x"', M + 'inputs = "x"\ntolerance = 1e9', "tolerance", None),
+        (M + "tolerance = 0.1", M, "tolerance", 0.1),
+        (M + 'budget = "10 min"', M, "budget", 600),
+        (M, M + 'budget = "10 min"', "budget", 600),
+    ],
+    ids=["direction", "stored outputs", "no tolerance", "default budget", "larger budget"],
+)
+def test_other_settings_that_decide_a_verdict_are_told(hold, base, head, key, value):
+    (change,), (case,) = hold(base, head)
+    assert (key in change, getattr(case.benchmark, key)) == (True, value)
+
+
+@pytest.mark.parametrize("target", ["loose.toml", "../outside.toml"])
+def test_a_link_to_another_config_does_not_escape_the_base(project, tmp_path, target):
+    base = project.commit({"laggard.toml": M})
+    (project.path / target).write_text(M + 'threshold = "50%"')
+    (project.path / "laggard.toml").unlink()
+    (project.path / "laggard.toml").symlink_to(target)
+    changes, (m,) = held(project, tmp_path, [base, project.commit({})])
+    assert (len(changes), m.gate.threshold) == (1, 0.03)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot import config, units
+from bot.analysis.sequential import DEFAULT_BUDGET
 from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT
 from bot.flows.workspace import Workspace
 from bot.measure.checkouts import Commit
@@ -15,6 +16,8 @@ from bot.model.report import Report
 from bot.render.words import name
 
 TABLES = ("thresholds", "limits")
+RECIPE = ("model", "setup", "python", "runtimes", "provider_options", "results")
+OF_SAMPLES = ("mean", "stddev", "min", "max", "p95", "p99")
 SWEPT = ("provider", "threads", "dims", "rows")
 
 Loosened = tuple[str, str, Any]
@@ -22,9 +25,9 @@ Loosened = tuple[str, str, Any]
 
 
 def hold(workspace: Workspace, base: Commit, head: Commit) -> list[str]:
-    """Changes the workspace's cases. What the head makes stricter applies at once."""
-    before, after = workspace.config_at(base), workspace.config_at(head)
-    if before is None or after is None or before == after:
+    """Changes the workspace's cases. A threshold that the head makes stricter applies at once."""
+    before, after = workspace.config_at(base), workspace.config_at(head) or workspace.config
+    if before is None or before == after:
         return []
     earlier = {case.name: case for case in config.expand(before)}
     of_benchmark = {case.own.name: case for case in earlier.values()}
@@ -38,8 +41,8 @@ def hold(workspace: Workspace, base: Commit, head: Commit) -> list[str]:
     changes: list[str] = []
     present: set[str] = set()
     for case in config.expand(after):
-        present.update(case.names)
         if old := on_base(case):
+            present.update({old.name} & {*case.names})  # one case stands in for no more than one
             changes += _describe(case, old)
     changes += [_removal(case) for case in earlier if case not in present]
     if after.run.budget < before.run.budget:
@@ -65,6 +68,8 @@ def _held(case: config.Case, old: config.Case | None) -> config.Case:
     if old is None:
         return case
     values: dict[str, Any] = {key: dict(getattr(case.benchmark, key)) for key in TABLES}
+    # Stricter ones wait too: a limit that the base breaks as well raises no alert.
+    values["limits"] |= old.benchmark.limits
     for key, metric, value in _loosened(case.benchmark, old.benchmark):
         if not metric:
             values[key] = value
@@ -84,36 +89,55 @@ def _loosened(new: config.Benchmark, old: config.Benchmark) -> Iterator[Loosened
     if new.threshold > old.threshold:
         yield "threshold", "", old.threshold
     for metric in old.thresholds | new.thresholds:
-        if _threshold(new, metric) > _threshold(old, metric):
-            yield "thresholds", metric, _threshold(old, metric)
+        if _threshold(new, metric) > (was := _threshold(old, metric, may_be_main=True)):
+            yield "thresholds", metric, was
     for metric, limit in old.limits.items():
         sign = -1 if METRICS[metric].higher_is_better else 1
         if metric not in new.limits or sign * new.limits[metric] > sign * limit:
             yield "limits", metric, limit
-    if old.tolerance is not None and (new.tolerance is None or new.tolerance > old.tolerance):
+    if _tolerance(new) > _tolerance(old) or (new.tolerance is None and old.tolerance is not None):
         yield "tolerance", "", old.tolerance
+    if old.better and new.better != old.better and new.command == old.command:
+        yield "better", "", old.better
     if new.timeout < old.timeout:
         yield "timeout", "", old.timeout  # a size that is past it on both sides is skipped
-    if new.budget is not None and new.budget < (old.budget or math.inf):
+    if (new.budget or DEFAULT_BUDGET) < (old.budget or DEFAULT_BUDGET):
         yield "budget", "", old.budget  # too short a time ends as inconclusive, which passes
 
 
-def _threshold(settings: config.Benchmark, metric: str) -> float:
-    """Any metric may be a harness's main one, which is gated."""
-    usual = settings.threshold if metric in GATED_BY_DEFAULT or settings.format else None
-    return settings.thresholds.get(metric, usual) or math.inf
+def _threshold(settings: config.Benchmark, metric: str, may_be_main: bool = False) -> float:
+    """Only a harness's output shows which metric is its main one, and so is gated."""
+    is_gated = metric in GATED_BY_DEFAULT
+    if settings.format:
+        is_gated = (is_gated or may_be_main) and metric not in OF_SAMPLES
+    return settings.thresholds.get(metric, settings.threshold if is_gated else None) or math.inf
+
+
+def _tolerance(settings: config.Benchmark) -> float:
+    """Stored outputs are checked even without one."""
+    from bot.measure.expectations import TOLERANCE  # needs numpy, which is slow to import
+
+    usual = TOLERANCE if settings.may_have_parts else math.inf
+    return usual if settings.tolerance is None else settings.tolerance
 
 
 def _describe(case: config.Case, old: config.Case) -> Iterator[str]:
     subject, new = name(case.own.name), case.benchmark
-    for key, metric, value in _loosened(new, old.benchmark):
+    loosened = list(_loosened(new, old.benchmark))
+    for key, metric, value in loosened:
         tables = {"thresholds": _threshold(new, metric), "limits": new.limits.get(metric)}
         wanted = tables[key] if metric else getattr(new, key)
         sizes = (_show(key, metric, size) for size in (value, wanted))
         setting = name(f"{key}.{metric}" if metric else key)
         yield f"It loosens {setting} of {subject} from {' to '.join(sizes)}."
+    told = [key for key, _, _ in loosened]
+    if new.budget and not old.benchmark.budget and "budget" not in told:
+        # The default grows with the time that a pair takes, so this may be more or less.
+        yield f"It replaces the default `budget` of {subject} with {new.budget:g} s."
     keys = [
-        key for key in ("model", *DEFINING_KEYS) if getattr(new, key) != getattr(old.benchmark, key)
+        key
+        for key in (*RECIPE, *DEFINING_KEYS)
+        if key not in told and getattr(new, key) != getattr(old.benchmark, key)
     ]
     if old.name in case.names:
         keys += [key for key in SWEPT if getattr(case, key) != getattr(old, key)]
@@ -121,9 +145,11 @@ def _describe(case: config.Case, old: config.Case) -> Iterator[str]:
         yield f"It changes what {subject} measures: {', '.join(map(name, keys))}."
 
 
-def _show(key: str, metric: str, value: float | None) -> str:
+def _show(key: str, metric: str, value: Any) -> str:
     if value is None or value == math.inf:
-        return "the default" if key == "budget" else "none"
+        return "none" if metric else "the default"
+    if key == "better":
+        return str(value)
     if key == "limits":
         return units.show(value, METRICS[metric].unit)
     if key in ("budget", "timeout"):

@@ -1,6 +1,7 @@
 """What every job on a repository starts from."""
 
 import functools
+import os
 import re
 import shutil
 from collections.abc import Collection, Mapping, Sequence
@@ -31,7 +32,10 @@ class Workspace:
         file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
         self.config = config.read(file)
         self.cases, self.job = config.assign(config.expand(self.config, only), only, job or Job())
-        self._config_is_inside = file.resolve().is_relative_to(self.repo.path)
+        # As it was named, since one side may have a link where another has the file.
+        places = (Path(os.path.abspath(file)), file.resolve())
+        inside = (p.relative_to(self.repo.path) for p in places if p.is_relative_to(self.repo.path))
+        self._committed_config = next(map(str, inside), None)
         self.config_path = config.key(file, self.repo.path)
         self._sides = workshop.scratch / "sides"
         self._builders: dict[str, Builder] = {}
@@ -103,7 +107,7 @@ class Workspace:
         """The config as that side has it. None if it has none that is valid."""
         if isinstance(side, WorkingTree):
             return self.config
-        text = side.read(self.config_path) if self._config_is_inside else None
+        text = side.read(self._committed_config) if self._committed_config else None
         try:
             return config.parse(text.removeprefix("\ufeff"), self.config_path) if text else None
         except UsageError:
