@@ -17,7 +17,8 @@ def save(path: str, values: dict[str, Any]) -> None:
         if isinstance(value, np.ndarray) and value.dtype.kind in "OU":
             return {"strings": value.ravel().tolist(), "shape": value.shape}
         if isinstance(value, np.ndarray):
-            arrays[key := str(len(arrays))] = value
+            key = str(len(arrays))
+            arrays[key] = value
             return {"array": key}
         if isinstance(value, dict):
             return {"map": [[key, outline(item)] for key, item in value.items()]}
