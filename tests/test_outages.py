@@ -98,6 +98,12 @@ def test_an_older_edit_that_lands_just_after_a_newer_one_is_undone(github):
     assert (late, "`newer`" in github.bodies(1)[0]) == ([], True)
 
 
+def test_a_clean_push_edits_without_waiting(github):
+    push(github, report(slower()))
+    push(github, report(clean(), head="c"), run=2, clock=(clock := InstantClock()), is_first=True)
+    assert (clock.now, "Resolved" in github.bodies(1)[0]) == (0, True)
+
+
 def test_an_older_run_does_not_speak_after_a_newer_clean_one(github):
     push(github, report(clean(), head="c"), run=2)
     assert finish(github, report(slower()), run=1).address is None

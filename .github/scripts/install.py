@@ -23,7 +23,11 @@ from pathlib import Path
 ACTION = Path(__file__).parents[2]
 PINS = ACTION / "config/requirements.txt"
 LARGEST_WHEEL = 500_000_000
-UNUSED = re.compile(r"/tests/|\.pyi$|^onnxruntime/(transformers|quantization)/")
+UNUSED = re.compile(
+    r"/tests/|\.pyi$|^onnxruntime/(transformers/|quantization/|capi/libonnxruntime\.so)"
+)
+# The steps import nearly all of these, and would compile them on one core.
+IMPORTED = re.compile(r"(github|requests|urllib3|pydantic/_internal|numpy/(_core|lib))/\w+\.py")
 
 
 def install(home: Path) -> None:
@@ -40,9 +44,11 @@ def install(home: Path) -> None:
     venv.create(home, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda wheel: unpack(wheel, packages), wheels))
-    # Copied, since building a wheel would need more packages.
-    shutil.copytree(ACTION / "bot", packages / "bot", ignore=shutil.ignore_patterns("__pycache__"))
+        unpacked = pool.map(lambda wheel: unpack(wheel, packages), wheels)
+        # Copied, since building a wheel would need more packages.
+        caches = shutil.ignore_patterns("__pycache__")
+        precompile([shutil.copytree(ACTION / "bot", packages / "bot", ignore=caches)])
+        list(unpacked)
 
 
 def verified(folder: Path) -> list[bytes]:
@@ -87,7 +93,14 @@ def keep(wheels: Path, cached: Path) -> None:
 
 def unpack(wheel: bytes, packages: Path) -> None:
     with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
-        archive.extractall(packages, [n for n in archive.namelist() if not UNUSED.search(n)])
+        names = [name for name in archive.namelist() if not UNUSED.search(name)]
+        archive.extractall(packages, names)
+    precompile([packages / name for name in names if IMPORTED.fullmatch(name)])
+
+
+def precompile(paths: list[Path]) -> None:
+    if paths:
+        subprocess.run([sys.executable, "-I", "-S", "-m", "compileall", "-qq", *paths], check=False)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Runs the step that action.yml names."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -32,6 +33,7 @@ def _run(name: str, step: Step) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # collecting during imports frees nothing
     # One stream, or the user's output could overtake the line that pauses workflow commands.
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
     step = Step(dict(os.environ))

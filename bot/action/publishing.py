@@ -6,14 +6,13 @@ from pathlib import Path
 from bot import config, git
 from bot.action.step import Step
 from bot.errors import LaggardError, UsageError
-from bot.flows import record, relay
+from bot.flows import relay
 from bot.flows.announce import Announcer
 from bot.flows.publish import Review, load
 from bot.github import events
 from bot.github.repository import Repository
 from bot.model.report import Report
 from bot.render import comment
-from bot.store.branch import DataBranch
 
 TREND_SECONDS = 30
 
@@ -58,6 +57,9 @@ def _review(step: Step, review: Review) -> int:
 
 def _announce(step: Step, announcer: Announcer) -> int:
     """Comments first: once an alert is stored, no later run raises it."""
+    from bot.flows import record  # imports all that measures, which a pull request need not
+    from bot.store.branch import DataBranch
+
     announcer.announce()
     step.output({"comment-url": announcer.address or ""})
     errors: list[LaggardError] = [*announcer.errors]

@@ -51,6 +51,8 @@ class Review:
             self.address = self.repository.pull_comments(number).keep_one(
                 marker.start(self.report.config, self.run.job),
                 lambda bodies: self._revise(number, marker.newest(bodies[::-1])),
+                # Only an earlier run, or a job that saw no slowdown, can overwrite it wrongly.
+                has_rivals=bool(self.report.alerts) or not self.run.is_first,
             )
         except GitHubError as error:
             if isinstance(error, RefusedError) and self.proposal.read_only:

@@ -61,6 +61,8 @@ class Run:
     order: tuple[int, int]
     """Its id and its attempt."""
     url: str
+    is_first: bool = False
+    """Whether a push started it, so that every earlier run is of an outdated commit."""
 
 
 Task = Proposal | Landed | Finished
@@ -78,9 +80,10 @@ def activity(env: Mapping[str, str]) -> Activity:
 def run(env: Mapping[str, str], job_id: str, only: Iterable[str]) -> Run:
     job = " ".join([job_id, *sorted(only)]).strip()
     own = {"id": env.get("GITHUB_RUN_ID", 0), "run_attempt": env.get("GITHUB_RUN_ATTEMPT", 1)}
-    found = own | _payload(env).get("workflow_run", {})
+    found = own | (event := _payload(env)).get("workflow_run", {})
     url = f"{env['GITHUB_SERVER_URL']}/{env['GITHUB_REPOSITORY']}/actions/runs/{found['id']}"
-    return Run(job, (int(found["id"]), int(found["run_attempt"])), url)
+    order = int(found["id"]), int(found["run_attempt"])
+    return Run(job, order, url, order[1] == 1 and event.get("action") == "synchronize")
 
 
 def _payload(env: Mapping[str, str]) -> dict[str, Any]:

@@ -47,11 +47,11 @@ class Thread:
             self._identify()
         return sorted((p for p in marked if p.user == User(self.author)), key=lambda p: p.id)
 
-    def keep_one(self, marker: str, revise: Revise) -> str | None:
+    def keep_one(self, marker: str, revise: Revise, has_rivals: bool = True) -> str | None:
         """The comment's address. `revise` is asked after each write, until it wants no change."""
-        return self.api.persist(lambda: self._converge(marker, revise))
+        return self.api.persist(lambda: self._converge(marker, revise, has_rivals))
 
-    def _converge(self, marker: str, revise: Revise) -> str | None:
+    def _converge(self, marker: str, revise: Revise, has_rivals: bool) -> str | None:
         created, refused = None, dict[int, RefusedError]()
         for _ in range(ROUNDS):
             posts = self.ours(marker) or ([created] if created else [])  # a list can lag
@@ -67,15 +67,15 @@ class Thread:
             if posts[0].id in refused:
                 raise refused[posts[0].id]
             try:
-                self._replace(posts, wanted if bodies[0] != wanted else None)
+                self._replace(posts, wanted if bodies[0] != wanted else None, has_rivals)
             except RefusedError as error:  # or it has just been deleted, as the next list will show
                 created, refused[posts[0].id] = None, error
         raise OutageError("Other jobs kept changing the comment.")
 
-    def _replace(self, posts: list[Post], body: str | None) -> None:
+    def _replace(self, posts: list[Post], body: str | None, has_rivals: bool) -> None:
         if body:
             self.api.patch(self.item.format(posts[0]), self.needs, body=body)
-            self.api.clock.sleep(SETTLING)
+            self.api.clock.sleep(SETTLING if has_rivals else 0)
         for duplicate in posts[1:]:
             with contextlib.suppress(RefusedError):  # the other job was quicker
                 self._remove(duplicate)

@@ -45,10 +45,10 @@ def repository(github, clock=None):
     return Repository(Api(github.api_url, "o/r", TOKEN, clock or InstantClock()), BOT)
 
 
-def finish(github, result, run=1, job="", clock=None, **proposal):
+def finish(github, result, run=1, job="", clock=None, is_first=False, **proposal):
     """A run publishes its report on pull request 1."""
     sides = Proposal(result.head, result.base, result.head, 1, **proposal)
-    review = Review(repository(github, clock), sides, Run(job, (run, 1), RUN_URL), result)
+    review = Review(repository(github, clock), sides, Run(job, (run, 1), RUN_URL, is_first), result)
     review.comment()
     review.set_status(fails_on_slowdown=True)
     return review

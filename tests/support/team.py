@@ -44,7 +44,8 @@ class Team:
         head = {"sha": pushed, "repo": {"full_name": origin}}
         payload = {"number": number, "base": {"sha": base}, "head": head}
         ref = f"refs/pull/{number}/merge"
-        return Event("pull_request", git("rev-parse", "HEAD"), ref, {"pull_request": payload})
+        event = {"action": "synchronize", "pull_request": payload}
+        return Event("pull_request", git("rev-parse", "HEAD"), ref, event)
 
     def finished(self, event):
         """The workflow_run event that follows a pull request's run."""
