@@ -1,20 +1,25 @@
 """A report that a fork's code wrote."""
 
 import contextlib
+import functools
 import json
+import operator
+import random
+import re
 from dataclasses import replace
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from support.publishing import RUN_URL, report, repository, slower
 
 from bot.errors import LaggardError
 from bot.flows import relay
-from bot.flows.publish import load
 from bot.formats import report_file
 from bot.github.events import Finished, Run
-from bot.model.explanation import Cause, Operator
+from bot.model.behaviour import Move, Output
+from bot.model.evidence import Evidence, Measurement
+from bot.model.evidence import Run as Timed
+from bot.model.explanation import Cause, Explanation, Operator
 
 PUSHED = "c" * 40
 ODD = [None, "", "--upload-pack=x", "@a\n" * 40_000, -1, -1.0, 0, 1e308, -1e308, 10**400, [], {}]
@@ -63,20 +68,53 @@ def places(value, path=()):
             yield from places(value[key], (*path, key))
 
 
-EXPLAINED = slower(operators=[Operator("n", "Relu", 1e-4)], cause=Cause("Relu", 1, 1e-4, 0.8))
-GOOD = report_file.dump(report(EXPLAINED, gate_changes=["x"]))
+CAUSE, OPERATOR = Cause("Relu", 1, 1e-4, 0.8, name="n"), Operator("n", "Relu", 1e-4)
+EXPLAINED = slower(
+    operators=[OPERATOR],
+    cause=CAUSE,
+    explanation=Explanation(1e-3, [CAUSE], [OPERATOR]),
+    outputs=[Output("y", 0.1, ["NaN"])],
+    moved=[Move("Relu", 1, "n", "CUDA")],
+)
+GOOD = report_file.dump(
+    replace(
+        report(EXPLAINED, gate_changes=["x"]),
+        measurements=[Measurement("new", "latency", 1.0, "s")],
+        evidence=[Evidence("new", alone=[Timed([1.0], [0.0])])],
+    )
+)
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.sampled_from(list(places(json.loads(GOOD)))[1:]), st.sampled_from(range(len(ODD))))
-def test_any_value_anywhere_is_posted_or_refused_in_words(github, tmp_path, place, choice):
+def forgeries(kind, values):
+    """The report with each of its values of that kind replaced in turn."""
+    for *parents, last in list(places(json.loads(GOOD)))[1:]:
+        for value in values:
+            inner = functools.reduce(operator.getitem, parents, data := json.loads(GOOD))
+            if isinstance(inner[last], kind):
+                inner[last] = value
+                yield json.dumps(data)
+
+
+def relayed(github, content):
+    """The comments that come of it."""
     github.reset()
     open_pulls(github)
-    inner = data = json.loads(GOOD)
-    for key in place[:-1]:
-        inner = inner[key]
-    inner[place[-1]] = ODD[choice]
-    (tmp_path / "report.json").write_text(json.dumps(data))
     with contextlib.suppress(LaggardError):
-        assert publish(github, load(tmp_path / "report.json")).errors == []
+        assert publish(github, report_file.parse(content)).errors == []
     assert set(github.places) <= {1}
+    return github.bodies(1)
+
+
+def test_any_value_anywhere_is_posted_or_refused_in_words(github):
+    odd = random.Random(0).sample(list(forgeries(object, ODD)), 100)
+    assert sum(len(relayed(github, content)) for content in [*forgeries(float, [-1.0]), *odd])
+
+
+def test_no_text_in_it_becomes_markup(github):
+    live = "@all <img src=x> [a](https://example.com)"
+    forged = forgeries(str, [live, f"`{live}{'x' * 70_000}`"])
+    bodies = [body for content in forged for body in relayed(github, content)]
+    assert bodies
+    for body in bodies:
+        html = MarkdownIt("commonmark").enable("table").render(body)
+        assert not re.search(r"@all|<img|>a</a>", re.sub(r"<code>.*?</code>", "", html))

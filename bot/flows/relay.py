@@ -22,8 +22,9 @@ def review(
     """None if the pull request has moved on or is closed."""
     proposal = _proposal(repository, finished, report, posixpath.normpath(config))
     # Only the label and the data branch can say these things.
-    bare = replace(acceptance.apply({}, report), record=None, culprits=[], updates=[], trends={})
+    bare = replace(report, record=None, culprits=[], updates=[], trends={})
     try:
+        bare = acceptance.apply({}, bare)
         markdown.render(bare, markdown.COMMENT_BYTES)
     except (ArithmeticError, LookupError, ValueError):
         raise UsageError("The report has values that cannot have been measured.") from None

@@ -38,7 +38,8 @@ def compose(
 ) -> str:
     room = min(markdown.COMMENT_BYTES, MOST_BYTES - len(first_line))
     body = markdown.render(report, room, _heading(report, before), pushed, extra)
-    return f"{first_line}\n{body}"[:MOST_BYTES].strip()
+    # At the end of a line, since text that lost its closing backtick would be markup.
+    return f"{first_line}\n{body}"[:MOST_BYTES].rpartition("\n")[0].strip()
 
 
 def remarks(report: Report, labelled_by: str | None, run_url: str) -> list[str]:

@@ -148,11 +148,12 @@ def _measurements(report: Report, rows: int) -> str:
     """Of the cases that had nothing to be compared with."""
     alone = {case.benchmark for case in report.evidence if case.alone}
     shown = [
-        [cell(words.name(m.benchmark)), METRICS[m.metric].title, units.show(m.value, m.unit)]
+        [words.name(m.benchmark), METRICS[m.metric].title, units.show(m.value, m.unit)]
         for m in report.measurements
         if m.benchmark in alone
     ]
-    return _grid("| Benchmark | Metric | Value |\n|---|---|--:|", shown[:rows], len(shown))
+    cells = [list(map(cell, row)) for row in shown[:rows]]
+    return _grid("| Benchmark | Metric | Value |\n|---|---|--:|", cells, len(shown))
 
 
 def _folded(summary: str, content: str) -> str:
