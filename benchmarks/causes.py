@@ -95,7 +95,7 @@ def slowed(base, plant, rng):
 
 
 def judge(folder):
-    """The finding that was explained, or else the median's, and the time of explaining as a share of the verdict's."""
+    """The explained finding or else the median's, and the time of explaining over the verdict's."""
     moments = {}
 
     def progress(step, _done):
