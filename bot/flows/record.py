@@ -44,7 +44,7 @@ def measure_commit(workspace: Workspace, commit: str) -> Report:
 
 
 def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
-    """The commits after `first` up to `last` that lack a case, oldest first."""
+    """The commits after `first` up to `last` that lack a result, oldest first."""
     folder = workspace.workshop.scratch / "range"
     start, end = (workspace.resolve(each or "HEAD") for each in (first, last))
     line = lineage.first_parents(workspace.repo, folder, workspace.credentials, end, lineage.ALL)
@@ -52,10 +52,12 @@ def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
         raise UsageError(f"{first} is not on the first-parent line of {last}. Write OLD..NEW.")
     line = line[: line.index(start)]
     (branch := data_branch(workspace)).fetch()
+    present_name = history.renaming(workspace.cases)
     done: dict[str, set[str]] = defaultdict(set)
     for sheet in branch.read(line):
-        if sheet.config == workspace.config_path and sheet.machine.cpus:
-            owners = history.owners(sheet.cases, workspace.cases)
+        if sheet.config == workspace.config_path:
+            measured = (present_name(n) for n, run in sheet.record.cases.items() if run.is_paired)
+            owners = history.owners(measured, workspace.cases)
             done[sheet.commit] |= {case.name for case in owners.values()}
     return (commit for commit in reversed(line) if len(done[commit]) < len(workspace.cases))
 
