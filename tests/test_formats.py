@@ -215,3 +215,8 @@ def test_every_real_file_is_read():
         found = read_anything(SHARED / file).measurements
         first = next(m for m in found if m.benchmark.endswith(name) and m.metric == metric)
         assert first.value == pytest.approx(value)
+
+
+def test_a_failed_csv_row_needs_no_unit():
+    results = read_results("benchmark,value,unit,status\na,4,ms,ok\na,,,error\nb,2,ms,ok\n")
+    assert {result.name for result in results if result.failure} == {"a"}

@@ -43,7 +43,8 @@ def read(table: Table) -> Session:
         else:
             samples.append(value * kind.factor)
     for name, kinds in series.items():
-        unknown = [kind.unit for kind in kinds if kind.higher_is_better is None]
+        # A row that failed may have no unit.
+        unknown = [k.unit for k, samples in kinds.items() if samples and k.higher_is_better is None]
         if unknown and len(kinds) > 1 and "metric" not in table.columns:
             raise FormatError(
                 f"some rows of {name!r} have the unknown unit {unknown[0]!r}. "
