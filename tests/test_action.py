@@ -28,8 +28,9 @@ def test_one_comment_follows_a_pull_request(team, github):
     assert slower.payload["pull_request"]["head"]["sha"][:7] in body
     assert len(github.calls) <= 5
 
+    assert job.publish_again(fail_on_slowdown="false").code == 0
     github.label(1)
-    job = run(team, slower)
+    job.publish_again(fail_on_slowdown="true")
     assert (job.code, job.outputs["verdict"], job.outputs["slower"]) == (0, "accepted", "0")
     assert "`maintainer` added" in job.summary
     assert job.report["findings"][0]["accepted"]
@@ -52,17 +53,20 @@ def test_a_slowdown_on_the_base_branch_is_not_the_pull_requests(team, github):
 
 
 def test_without_a_test_merge_the_base_is_the_merge_base(team):
-    team.pull_request(1, {"m.onnx": models.slow()})
+    team.pull_request(1, {"notes.md": "words"})
     event = team.pull_request(1, {"README.md": "words"})
     event.commit = event.payload["pull_request"]["head"]["sha"]
     event.payload["pull_request"]["base"]["sha"] = team.push({"other.md": "words"}).commit
-    job = run(team, event, fail_on_slowdown="false")
-    assert (job.code, job.outputs["verdict"]) == (0, "slower")
-    assert job.report["base"] == team.first.commit
+    job = run(team, event)
+    assert (job.code, job.report["base"]) == (0, team.first.commit)
 
 
 def test_an_alert_that_could_not_be_told_is_raised_by_the_next_run(team, github):
-    assert run(team, team.first).code == 0
+    github.denied = {"contents"}
+    first = run(team, team.first)
+    assert (first.code, "contents: write" in first.summary) == (3, True)
+    github.denied = set()
+    assert first.publish_again().code == 0
     slower = team.push({"m.onnx": models.slow()})
     github.merge(2, slower.commit)
     github.denied = {"pull-requests"}
@@ -78,16 +82,18 @@ def test_deleting_one_model_of_a_folder_is_told(team, github):
     models_folder = {f"zoo/{name}.onnx": models.dense() for name in "ab"}
     team.push({"laggard.toml": CONFIG.replace("m.onnx", "zoo")} | models_folder)
     assert run(team, team.pull_request(1, {"zoo/b.onnx": None})).code == 0
-    assert re.search(r"It removes `m\[b.*\]`", github.bodies(1)[0])
+    assert re.search(r"what the benchmarks check.*It removes `m\[b", github.bodies(1)[0], re.DOTALL)
 
 
-def test_a_hostile_name_is_no_path_option_or_command(team, github):
+def test_the_bases_threshold_holds_and_a_hostile_name_is_no_path_option_or_command(team, github):
     name = "--upload-pack=../../planted @all\\n::error::forged ##[error]forged"
-    team.push({"laggard.toml": CONFIG.replace('"m"', f'"{name}"') + 'setup = "true"'})
-    job = run(team, team.pull_request(1, {"m.onnx": models.slow()}))
+    team.push({"laggard.toml": (config := CONFIG.replace('"m"', f'"{name}"') + 'setup = "true"')})
+    loosened = {"laggard.toml": config.replace("40%", "9000%")}
+    job = run(team, team.pull_request(1, loosened | {"m.onnx": models.slow()}))
     (command,) = filter(None, outside_pauses(job.log).splitlines())
     assert (job.code, command.startswith("::error title=Laggard::")) == (1, True)
     assert "### 🔴 `--upload-pack=../../planted @all ::error" in github.bodies(1)[0]
+    assert re.search("It loosens `threshold` of `.*` from 40% to 9000%.", github.bodies(1)[0])
     assert not list(team.folder.parent.rglob("planted*"))
 
 
@@ -108,24 +114,28 @@ def test_a_wrong_input_is_named(team, inputs, said):
 def test_a_private_submodule_is_fetched_before_the_token_goes(team, github):
     library = Project.create(team.folder / "library")
     library.add_remote(github.root / "o/library")
-    commits = [library.commit({"m.onnx": model}) for model in (models.dense(), models.slow())]
+    commits = [library.commit({"m.onnx": model}) for model in (models.dense(), models.dense(1))]
     library.git("push", "origin", "main")
     team.project.git("clone", library.path, "lib")
     Project(team.project.path / "lib").git("checkout", commits[0])
     modules = '[submodule "lib"]\npath = lib\nurl = ../library\n'
     team.push({".gitmodules": modules, "laggard.toml": CONFIG.replace("m.onnx", "lib/m.onnx")})
     Project(team.project.path / "lib").git("checkout", commits[1])
-    assert run(team, team.pull_request(1, {})).outputs["verdict"] == "slower"
+    job = run(team, team.pull_request(1, {}))
+    assert (job.code, bool(job.report["evidence"][0]["screening"])) == (0, True)
 
 
-def test_a_token_that_lacks_permissions_keeps_the_result(team, github):
+def test_a_first_config_is_compared_and_a_missing_permission_keeps_the_result(team, github):
     github.denied = {"pull-requests", "contents"}
-    job = run(team, team.pull_request(1, {"m.onnx": models.slow()}))
+    files = {"app/laggard.toml": CONFIG, "m.onnx": models.slow()}
+    job = run(team, team.pull_request(1, files), config="app/laggard.toml")
     assert (job.code, job.outputs["verdict"]) == (3, "slower")
     assert job.report["findings"][0]["verdict"] == "slower"
     assert re.search("slower.*pull-requests: write", job.summary, re.DOTALL)
-    push = run(team, team.first)
-    assert (push.code, "contents: write" in push.summary) == (3, True)
+    github.denied = set()
+    assert job.publish_again().code == 1
+    assert "changes the gate" not in github.bodies(1)[0]
+    assert github.statuses[0]["context"] == "laggard / app/laggard.toml"
 
 
 def test_a_forks_report_is_published_by_another_job(team, github):
@@ -166,21 +176,6 @@ def test_shards_end_in_one_comment_which_a_missing_shard_does_not_resolve(team, 
     assert matrix(team.pull_request(1, {"m.onnx": models.dense()}), [2]) == 3
     (body,) = github.bodies(1)
     assert "Not resolved: the report of `shard 1/2` is missing" in body
-
-
-def test_a_pull_request_is_held_to_the_bases_threshold(team, github):
-    loosened = {"laggard.toml": CONFIG.replace("40%", "9000%")}
-    assert run(team, team.pull_request(1, loosened | {"m.onnx": models.slow()})).code == 1
-    assert "It loosens `threshold` of `m` from 40% to 9000%." in github.bodies(1)[0]
-    assert run(team, team.pull_request(1, {"m.onnx": models.dense()})).code == 0
-    assert "changes what the benchmarks check" in github.bodies(1)[0]
-
-
-def test_the_first_pull_request_with_a_config_is_compared(team, github):
-    files = {"app/laggard.toml": CONFIG, "m.onnx": models.slow()}
-    assert run(team, team.pull_request(1, files), config="app/laggard.toml").code == 1
-    assert "changes the gate" not in github.bodies(1)[0]
-    assert github.statuses[0]["context"] == "laggard / app/laggard.toml"
 
 
 def test_a_checkout_of_the_pushed_commit_gets_the_merged_config(team, github):

@@ -78,6 +78,13 @@ class Job:
         self.code = process.returncode or self.code
         return not process.returncode
 
+    def publish_again(self, **inputs):
+        """As a later run that measured the same would."""
+        self.code, self.env["GITHUB_RUN_ID"] = 0, str(next(RUN_IDS))
+        self.inputs |= {name.replace("_", "-"): value for name, value in inputs.items()}
+        self.step("publish")
+        return self
+
     def run(self):
         measures = not self.inputs["reports"] and self.step("fetch") and not self.outputs
         is_measured = measures and self.step("measure")
