@@ -7,9 +7,9 @@ from onnx import TensorProto, helper
 from support import models
 from support.project import CONFIG
 
-from bot.analysis import outputs
+from bot.analysis import outputs, sources
 from bot.measure.inspector import inspection_of
-from bot.model.behaviour import Output
+from bot.model.profile import Graph, SourceNode
 from bot.worker import inputs, inspection
 
 
@@ -44,11 +44,56 @@ def inspected(request, tmp_path):
         ([1, 1, 1, -np.inf], [1, 1, -np.inf, 1], 1.0, []),
         ([1, 1, 1, -np.inf], [1, 1, 1, np.inf], 1.0, ["infinity"]),
         ([1, 1, 1, np.nan], np.nan, 1.0, ["NaN"]),
+        ([1, np.nan, np.nan, np.nan], np.nan, 1.0, ["NaN"]),
     ],
 )
 def test_distance_and_new_values(inspected, base, head, distance, new_values):
     found = outputs.differences(*inspected(times(base), times(head)))
-    assert found == [Output("y", pytest.approx(distance), new_values)]
+    assert [(o.distance, o.new_values) for o in found] == [(pytest.approx(distance), new_values)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "mask"), [(TensorProto.FLOAT, -1e30), (TensorProto.FLOAT16, -65504)]
+)
+def test_a_mask_does_not_hide_a_difference(inspected, kind, mask):
+    def masked(factor):
+        model = times(factor, y="plain", kind=kind)
+        lowest = np.asarray([mask], helper.tensor_dtype_to_np_dtype(kind))
+        model.graph.initializer.append(models.constant("mask", lowest))
+        model.graph.node.append(helper.make_node("Concat", ["plain", "mask"], ["y"], axis=0))
+        model.graph.output[0].CopyFrom(models.tensor("y", [5], kind))
+        return model
+
+    (output,) = outputs.differences(*inspected(masked(2), masked(3)))
+    assert output.distance == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_renamed_output_beside_a_new_one_keeps_its_infinity(inspected):
+    head = times([1, 1, 1, -np.inf], y="scores")
+    head.graph.node.append(helper.make_node("Neg", ["x"], ["extra"]))
+    head.graph.output.append(models.tensor("extra", [4]))
+    found = outputs.differences(*inspected(times([1, 1, 1, -np.inf]), head))
+    assert [outputs.is_wrong(output, None) for output in found] == [False]
+
+
+def test_calls_on_other_values_are_not_compared(inspected):
+    head = times(2, x="a")
+    head.graph.input.append(models.tensor("b", [4]))
+    assert [o.distance for o in outputs.differences(*inspected(times(2), head))] == [None]
+
+
+def test_floats_do_not_stand_in_for_bytes(inspected):
+    sides = inspected(times(2), times(2, kind=TensorProto.UINT8))
+    assert [o.distance for o in outputs.differences(*sides)] == [None]
+
+
+@pytest.mark.parametrize(
+    ("op_type", "given", "is_random"),
+    [("Dropout", "xr", False), ("Dropout", "xrt", True), ("RandomNormalLike", "x", True)],
+)
+def test_a_dropout_is_random_only_in_training(op_type, given, is_random):
+    graph = Graph([SourceNode("n", op_type, list(given), ["y"])], 17)
+    assert sources.has_random_nodes(graph) is is_random
 
 
 def test_what_the_base_gives_too_is_no_difference(inspected):
@@ -90,13 +135,13 @@ def test_text_and_sequences_are_compared(inspected):
         return models.build(nodes, [models.tensor("x", [4])], ends, times(factor).graph.initializer)
 
     found = outputs.differences(*inspected(model("cat", 2), model("dog", 3)))
-    assert found == [Output("t", 1.0), Output("s", pytest.approx(0.5))]
+    assert [(o.name, o.distance) for o in found] == [("t", 1.0), ("s", pytest.approx(0.5))]
 
 
 @pytest.mark.parametrize(
     ("factor", "setting", "code", "message"),
     [
-        (3, "tolerance = 0.6", 0, "y differs by 0.5"),
+        (3, "tolerance = 0.6", 0, "(distance 0.5)"),
         (3, "tolerance = 0.4", 3, "The `tolerance` is 0.4"),
         (np.nan, "", 3, "m fails the check of its outputs"),
     ],

@@ -12,16 +12,17 @@ MORE_OFTEN = 2
 
 def differences(base: Inspection, head: Inspection) -> list[Output]:
     """Worst first. An output that the head adds is a difference only if it is not finite."""
-    found = []
-    for before, after in _twins(base, head, "outputs"):
-        usual, now = (value.non_finite if value else {} for value in (before, after))
-        new = [kind for kind, share in now.items() if share > MORE_OFTEN * usual.get(kind, 0)]
-        distance = None
+    found, twins = [], list(_twins(base, head, "outputs"))
+    gone = [before for before, after in twins if before and not after]
+    for before, after in twins:
+        new = _new_values([before] if before else gone, after) if after else []
+        distance, scale = None, 0.0
         if before and after:
             gap = base.gaps.get(before.name) if base.twins else head.gaps.get(after.name)
-            distance = gap and _distance(gap, before.largest)
+            scale = before.largest if gap and math.isfinite(gap) else 0.0
+            distance = gap and (min(gap / scale, FARTHEST) if scale else 1.0)
         if (named := after or before) and (new or (before and distance != 0)):
-            found.append(Output(named.name, distance, new))
+            found.append(Output(named.name, distance, new, scale=scale))
     return sorted(found, key=lambda each: (not each.new_values, -(each.distance or math.inf)))
 
 
@@ -41,9 +42,14 @@ def is_wrong(output: Output, tolerance: float | None) -> bool:
     return output.distance is None or output.distance > tolerance
 
 
-def _distance(gap: float, largest: float) -> float:
-    """1 where there is no scale to measure by."""
-    return min(gap / largest, FARTHEST) if largest and math.isfinite(gap) else 1.0
+def _new_values(candidates: list[Value], after: Value) -> list[str]:
+    """`candidates` are the base's outputs that `after` may stand for."""
+    new = []
+    for kind, share in after.non_finite.items():
+        usual = max((value.non_finite.get(kind, 0) for value in candidates), default=0)
+        if share > MORE_OFTEN * usual or share == 1 > usual:
+            new.append(kind)
+    return new
 
 
 def _twins(

@@ -7,14 +7,18 @@ from dataclasses import replace
 from bot.analysis.fusions import family
 from bot.model.profile import Graph, Node, Profile, SourceNode
 
-RANDOM = re.compile(r"Random|Multinomial|Bernoulli|Dropout|Sampling")
+RANDOM = re.compile(r"Random|Multinomial|Bernoulli|Sampling")
 # The optimiser names a node after one that it replaces, or after the tensor that it writes.
 DECORATION = re.compile(r"^fused |(/\w+(Fusion|Transformer)/?|(_bn|_mul)?_nchwc|_token_\d+)+$")
 LONGEST_FUSION = 4
 
 
 def has_random_nodes(graph: Graph) -> bool:
-    return any(RANDOM.match(node.op_type) for node in graph.nodes)
+    """A Dropout does nothing unless its third input puts it in training mode."""
+    return any(
+        RANDOM.match(node.op_type) or (node.op_type == "Dropout" and any(node.inputs[2:]))
+        for node in graph.nodes
+    )
 
 
 def annotate(profile: Profile, graph: Graph) -> Profile:

@@ -11,7 +11,7 @@ class Value:
     type: str
     shape: list[int]
     largest: float
-    """The largest finite magnitude."""
+    """The largest finite magnitude, leaving out a mask's."""
     non_finite: dict[str, float]
     """The share of its elements that are NaN, infinity and -infinity."""
 
@@ -53,6 +53,8 @@ class Output:
     """Which of NaN, infinity and -infinity are new."""
     is_random: bool = False
     """Whether the model draws random numbers."""
+    scale: float = 0.0
+    """That magnitude. 0 where the difference has none to be measured by, and counts as 1."""
 
 
 @dataclass(frozen=True)

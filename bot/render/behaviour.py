@@ -10,7 +10,7 @@ MOST_NAMED = 3
 def fault(output: Output, tolerance: float | None) -> str:
     if output.new_values:
         remedy = "If the generated inputs are to blame, set `ranges`."
-        return f"{_difference(output)} where the base has none or far fewer. {remedy}"
+        return f"{_difference(output)} where the base has none or fewer. {remedy}"
     return f"{_difference(output)}. The `tolerance` is {tolerance:g}; raise it if that is meant."
 
 
@@ -38,7 +38,12 @@ def _difference(output: Output) -> str:
     if output.distance is None:
         return f"{subject} cannot be compared, as a signature changed"
     chance = ", but the model draws random numbers" * output.is_random
-    return f"{subject} differs by {output.distance:.3g} of its largest value{chance}"
+    if not output.scale:
+        return f"{subject} differs in its text, zeros, NaN or infinity (distance 1){chance}"
+    return (
+        f"{subject} differs by up to {output.distance * output.scale:.3g}, where the base's values "
+        f"reach {output.scale:.3g} (distance {output.distance:.3g}){chance}"
+    )
 
 
 def _signature(before: str, after: str) -> str:

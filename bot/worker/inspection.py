@@ -42,14 +42,16 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     borrowed = {
         name: their_feed[twin].astype(feed[name].dtype, copy=False)
         for name, twin in input_twins.items()
-        if tensors.are_alike(feed[name], their_feed[twin])
+        if tensors.can_lend(their_feed[twin], feed[name])
     }
+    # One side may have further inputs. If both have, it is unknown which stands for which.
+    is_same_call = len(borrowed) == min(len(feed), len(their_feed))
     outputs = _run(session, {**whole, **borrowed})
     output_twins = tensors.twins(outputs, theirs)
     gaps = {
         name: tensors.gap(outputs[name], theirs[twin])
         for name, twin in output_twins.items()
-        if len(borrowed) == len(input_twins) and tensors.are_alike(outputs[name], theirs[twin])
+        if is_same_call and tensors.are_alike(outputs[name], theirs[twin])
     }
     twins = {"inputs": input_twins, "outputs": output_twins}
     return {**_described(session, feed, outputs), "twins": twins, "gaps": gaps}
