@@ -1,6 +1,7 @@
 """Functions and plain commands. Sleeps make the planted slowdowns far larger than any noise."""
 
 import json
+import os
 import sys
 import sysconfig
 import venv
@@ -117,6 +118,39 @@ def test_an_install_that_points_both_sides_at_one_checkout_is_caught(project, tm
     config = entry("f", python=str(home / "bin/python"), **key)
     project.commit({"laggard.toml": config, "benchmarks/work.py": BENCH, "lib/work.py": work(0)})
     assert "lib/work.py from another checkout" in project.laggard("compare").finding("f")["note"]
+
+
+def test_no_way_to_name_the_users_checkout_gives_both_sides_its_code(
+    project, tmp_path, monkeypatch
+):
+    venv.create(home := tmp_path / "venv", symlinks=True)
+    packages = sysconfig.get_path("purelib", vars={"base": home})
+    with open(f"{packages}/editable.pth", "w") as file:
+        file.write(f"{project.path}/src\n{project.path}/build")
+    monkeypatch.setenv("PATH", f"{project.path}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(project.path))
+    commands = {
+        "pythonpath": "PYTHONPATH=. python -c 'import work'",
+        "path": "job",
+        "workspace": "$GITHUB_WORKSPACE/bin/job",
+        "built": "python -c 'import built'",
+    }
+    keys = {"format": "csv", "python": str(home / "bin/python")}
+    config = "".join(entry(name, command=text, **keys) for name, text in commands.items())
+
+    def printing(value):
+        table = f"benchmark,value,unit\\na,{value},s"
+        code = f"print('{table}')"
+        return {"src/work.py": code, "build/built.py": code, "bin/job": f"printf '{table}'"}
+
+    project.write(printing(1))
+    (project.path / "bin/job").chmod(0o755)
+    project.commit({"laggard.toml": config, ".gitignore": "build"})
+    project.write(printing(2))
+    result = project.laggard("compare")
+    slower = dict.fromkeys(["pythonpath[a]", "path[a]", "workspace[a]"], "slower")
+    assert result.verdicts() == slower | {"built": "failed"}
+    assert "build/built.py from another checkout" in result.finding("built")["note"]
 
 
 def test_a_function_gets_stored_inputs_at_each_size(project):

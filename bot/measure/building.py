@@ -122,8 +122,8 @@ class Builder:
 
 def _run_setup(setup: str, timeout: float, program: Program) -> None:
     (log := program.root.with_suffix(".imports")).write_bytes(b"")
-    environment = environments.for_setup(log)
-    with guarded(["/bin/sh", "-ec", setup.encode()], cwd=program.root, env=environment) as process:
+    command = [b"/bin/sh", b"-ec", environments.keeping_hook(setup).encode()]
+    with guarded(command, cwd=program.root, env=environments.for_setup(program, log)) as process:
         try:
             status = process.wait(timeout)
         except subprocess.TimeoutExpired:

@@ -54,7 +54,7 @@ class Programs:
         settings = case.benchmark
         for written in filter(None, (settings.results, settings.profile)):
             _clear(subject.root / written)
-        command = (settings.command or "").encode()
+        command = environments.keeping_hook(settings.command or "").encode()
         cpus = " ".join(map(str, self._cpus[: case.threads]))
         with (
             contextlib.closing(Channel(settings.timeout)) as channel,
@@ -107,9 +107,7 @@ class Programs:
         if self.imports(case, subject) is None:
             (log := self._scratch / "imports").write_bytes(b"")
         threads = min(case.threads, len(self._cpus))
-        return environments.for_programs(
-            subject.root, subject.program.checkout, subject.python, threads, log
-        )
+        return environments.for_programs(subject.program, subject.python, threads, log)
 
 
 def _clear(file: Path) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from bot import git
 from bot.errors import BenchmarkError
 from bot.measure.environments import WORKER_FOLDER
 from bot.measure.model_files import Program
@@ -29,17 +28,23 @@ def require_own_imports(what: str, log: Path, program: Program) -> set[str]:
     }
     sources |= _local_installs(installed, imported)
     foreign = [path for path in sorted(sources) if not path.is_relative_to(root)]
-    tracked = {checkout / path for path in git.Repo(checkout).entries("ls-files")}
-    tracked |= {file.parent for file in tracked if file.name in ("pyproject.toml", "setup.py")}
     for path in foreign:
-        if path in tracked or path.is_relative_to(sides):
-            name = path.relative_to(checkout) if path in tracked else path.name
+        if (is_users := _is_of_project(path, checkout)) or path.is_relative_to(sides):
+            name = path.relative_to(checkout) if is_users else path.name
             raise BenchmarkError(
                 f"{what} imported {'the project' if path.is_dir() else name} from another "
                 "checkout, so both sides would run the same code. Install it within `setup`: "
                 "`python -m venv .venv && .venv/bin/pip install . && .venv/bin/python export.py`."
             )
     return imported
+
+
+def _is_of_project(path: Path, checkout: Path) -> bool:
+    """Built files count, though git ignores them. An interpreter that is kept there does not."""
+    inside = (folder for folder in path.parents if checkout in folder.parents)
+    return path.is_relative_to(checkout) and not any(
+        (folder / "bin/python").exists() for folder in inside
+    )
 
 
 def _local_installs(folders: Iterable[str], imported: set[str]) -> set[Path]:
