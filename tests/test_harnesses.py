@@ -60,6 +60,15 @@ def test_a_failed_suite_is_a_row_and_its_results_go_on(project):
     assert verdicts(result) == {"h": ("latency", "failed"), "h[a]": ("latency", "slower")}
 
 
+def test_what_a_failed_base_did_not_reach_is_not_new(project):
+    config = entry("h", command="sh suite.sh", format=CUSTOM)
+    project.commit({"laggard.toml": config, "suite.sh": f"echo '{results(a='1 s')}'; exit 2"})
+    project.write({"suite.sh": f"echo '{results(a='1 s', b='9 s')}'"})
+    result = project.laggard("compare")
+    assert result.verdicts() == {"h[a]": "unchanged", "h[b]": "failed"}
+    assert result.finding("h[b]")["note"].startswith("On base: The command failed")
+
+
 def test_faults_name_their_cause_and_quote_no_output(project):
     failed = "benchmark,value,unit,status\nbad,,ms,hunter2\ngood,1,ms,ok"
     faults = {

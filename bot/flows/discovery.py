@@ -30,7 +30,7 @@ def _split(lineup: Lineup, match: Match, harnesses: Harnesses) -> None:
     case = match.case
     base, head = (harnesses.sitting(case, getattr(match, s), s) for s in ("base", "head"))
     for part in _parts(lineup, case, head):
-        if part.part in base.results or (base.error and not match.may_be_new and not base.results):
+        if part.part in base.results or (base.error and not match.may_be_new):
             lineup.matches.append(replace(match, case=part))
         elif base.results:
             lineup.add_new(part, match.head, "New: the base has no such result.")
