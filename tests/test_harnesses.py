@@ -94,6 +94,19 @@ def test_faults_name_their_cause_and_quote_no_output(project):
     assert "hunter2" not in json.dumps(result.data)
 
 
+def test_output_is_kept_whole_and_within_a_limit(project):
+    reopens = f"echo before; echo '{results(a='1 s')}' > /dev/stdout; echo after"
+    flood = "head -c 260000000 /dev/zero; while test -s /dev/stdout; do sleep 0.1; done"
+    config = entry("reopens", command=reopens, format=CUSTOM)
+    config += entry("floods", command=f"{flood}; sleep 60", format=CUSTOM)
+    config += entry("plain", command=f"test -e ran || {{ {flood}; }}; touch ran", budget="1 ms")
+    project.write({"laggard.toml": config})
+    result = project.laggard("run")
+    assert result.verdicts() == {"floods": "failed"}
+    assert "printed over 256,000,000 bytes" in result.finding("floods")["note"]
+    assert result.values("reopens[a]")["latency"] == 1
+
+
 def test_units_that_differ_between_the_sides_are_not_divided(project):
     config = entry("h", command="cat out.json", format=CUSTOM, better="lower")
     project.commit({"laggard.toml": config, "out.json": results(a="5 apples")})

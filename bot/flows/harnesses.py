@@ -92,15 +92,16 @@ class Harnesses:
     def _read(self, case: Case, subject: Subject, has_logged: bool) -> dict[str, list[Result]]:
         from bot.formats import recognition, text  # only harnesses need the readers
 
-        settings, log = case.benchmark, self._programs.log
-        file = subject.root / settings.results if settings.results else self._programs.output
+        settings, printed = case.benchmark, self._programs.printed
+        file = subject.root / settings.results if settings.results else printed.output
         try:
             with text.reading(file):
                 # A name that holds a side's folder would have no counterpart.
                 content = text.decode(text.read_bytes(file)).replace(f"{subject.root}/", "")
                 results = recognition.read_results(content, settings.format)
         except FormatError as error:
-            log(str(error).replace(str(file), settings.results or "the output"), not has_logged)
+            reason = str(error).replace(str(file), settings.results or "the output")
+            printed.log(reason, not has_logged)
             raise BenchmarkError(
                 f"Cannot read {settings.format} results in {settings.results or 'its output'}. "
                 "The log says why. Check `format`, and `results` if the command writes a file."
@@ -109,6 +110,6 @@ class Harnesses:
         for result in results:
             named[result.name].append(result)
             if result.failure:
-                log(f"{case.whole_name}[{result.name}] failed: {result.failure}", False)
+                printed.log(f"{case.whole_name}[{result.name}] failed: {result.failure}", False)
         require_few(len(named))
         return dict(named)

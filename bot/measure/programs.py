@@ -1,25 +1,27 @@
 """Starts functions and commands, each in its own side's checkout."""
 
 import contextlib
-import shutil
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from bot.config import Case
+from bot.config import Benchmark, Case
 from bot.errors import BenchmarkError, TimedOutError
 from bot.measure import environments, shared_code
 from bot.measure.channel import Channel
-from bot.measure.guard import STDERR, guarded
+from bot.measure.guard import guarded
 from bot.measure.launchers import Launcher, Launchers
 from bot.measure.model_files import Subject
+from bot.measure.printed import Printed
 from bot.measure.workers import Worker
 
 STOPWATCH = [sys.executable, "-I", "-S", str(environments.WORKER_FOLDER / "stopwatch.py")]
 NOT_FOUND = 127
-LOGGED_BYTES = 100_000
+WATCH_INTERVAL = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Outcome:
 class Programs:
     def __init__(self, launchers: Launchers, scratch: Path, cpus: list[int]) -> None:
         self._launchers, self._scratch, self._cpus = launchers, scratch, cpus
-        self.output, self._errors = scratch / "stdout", scratch / "stderr"
+        self.printed = Printed(scratch)
         self._imports: dict[tuple[str, Subject], set[str]] = {}
 
     @contextlib.contextmanager
@@ -49,7 +51,7 @@ class Programs:
                 yield worker
 
     def run(self, case: Case, subject: Subject) -> Outcome:
-        """Its standard output is in `output` until the next run."""
+        """Its output is in `printed` until the next run."""
         self._launchers.settle()
         settings = case.benchmark
         for written in filter(None, (settings.results, settings.profile)):
@@ -58,38 +60,33 @@ class Programs:
         cpus = " ".join(map(str, self._cpus[: case.threads]))
         with (
             contextlib.closing(Channel(settings.timeout)) as channel,
-            self.output.open("wb") as stdout,
-            self._errors.open("wb") as stderr,
+            self.printed.streams() as streams,
             guarded(
                 [*STOPWATCH, str(channel.far_end.fileno()), cpus, command],
                 cwd=subject.root,
                 env=self._environment(case, subject),
                 pass_fds=[channel.far_end.fileno()],
-                stdout=stdout,
-                stderr=stderr,
+                **streams,
             ),
         ):
             channel.far_end.close()
-            try:
-                reply = channel.receive()
-            except TimeoutError:
-                self.log()
-                raise TimedOutError.after("command", settings.timeout) from None
-            except ConnectionResetError:  # it signalled its whole process group
-                reply = {"seconds": 0.0, "peak": 0, "status": -signal.SIGTERM}
+            reply = self._await(channel, settings)
         if reply["status"]:
-            self.log()
+            self.printed.log()
         self.require_own_imports(case, subject)
         return Outcome(reply["seconds"], reply["peak"], _failure(reply["status"]))
 
-    def log(self, comment: str = "", with_output: bool = True) -> None:
-        """What the last command printed may hold secrets, so no report has any of it."""
-        with open(STDERR, "wb", closefd=False) as log:
-            for file in (self.output, self._errors) if with_output else ():
-                with file.open("rb") as printed:
-                    printed.seek(max(file.stat().st_size - LOGGED_BYTES, 0))
-                    shutil.copyfileobj(printed, log)
-            log.write(f"\n{comment}\n".encode(errors="replace") if comment else b"")
+    def _await(self, channel: Channel, settings: Benchmark) -> dict[str, Any]:
+        deadline = time.monotonic() + settings.timeout
+        while not channel.wait(min(WATCH_INTERVAL, settings.timeout)):
+            self.printed.limit(holds_results=bool(settings.format and not settings.results))
+            if time.monotonic() >= deadline:
+                self.printed.log()
+                raise TimedOutError.after("command", settings.timeout)
+        try:
+            return channel.receive()
+        except ConnectionResetError:  # it signalled its whole process group
+            return {"seconds": 0.0, "peak": 0, "status": -signal.SIGTERM}
 
     def imports(self, case: Case, subject: Subject) -> set[str] | None:
         """The files of the modules that it took on its first run, if it has had one."""
