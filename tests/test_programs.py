@@ -84,12 +84,21 @@ def test_each_fault_names_its_cause_and_output_stays_in_the_log(project):
     assert SECRET not in json.dumps(result.data)
 
 
-def test_a_hung_command_takes_its_children_with_it(project):
-    command = "sleep 987 & echo $! > pid; wait"
-    project.write({"laggard.toml": entry("c", command=command, timeout="3 s")})
+def test_children_end_too_even_in_a_group_of_their_own(project):
+    code = (
+        "import subprocess\ndef prepare():\n"
+        "    child = subprocess.Popen(['sleep', '99'], start_new_session=True)\n"
+        "    print(child.pid, file=open('pids', 'a'), flush=True)\n    return int"
+    )
+    hangs = "sleep 99 & echo $! >> pids; timeout 99 sleep 99 & echo $! >> pids; wait"
+    config = entry("c", command=hangs, timeout="3 s")
+    config += entry("f", function="f.py:prepare", budget="1 ms")
+    project.write({"laggard.toml": config, "f.py": code})
     assert "The command timed out" in project.laggard("run").finding("c")["note"]
-    pid = int((project.path / "pid").read_text())
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    pids = list(map(int, (project.path / "pids").read_text().split()))
+    left = [psutil.Process(pid).status() for pid in pids if psutil.pid_exists(pid)]
+    assert len(pids) == 3
+    assert set(left) <= {psutil.STATUS_ZOMBIE}
 
 
 def test_no_token_reaches_the_users_code(project, monkeypatch):

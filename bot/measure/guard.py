@@ -22,6 +22,19 @@ def guarded(command: Sequence[str | bytes], **options: Any) -> Iterator[subproce
         process = subprocess.Popen(command, process_group=watchdog.pid, **options)
         try:
             yield process
+        except BaseException:  # a timeout or an interrupt, so it may still be at work
+            kill_descendants(process.pid)
+            raise
         finally:
             os.killpg(watchdog.pid, signal.SIGKILL)
             process.wait()
+
+
+def kill_descendants(pid: int) -> None:
+    """Some leave the group, as `timeout` does. They can be found only while their parent lives."""
+    import psutil  # it would delay the first launcher
+
+    with contextlib.suppress(psutil.Error):
+        for descendant in psutil.Process(pid).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                descendant.kill()

@@ -11,6 +11,7 @@ from typing import Any
 
 from bot.errors import BenchmarkError, TimedOutError, WorkerKilledError
 from bot.measure.channel import Channel
+from bot.measure.guard import kill_descendants
 from bot.measure.launchers import Launcher
 
 MAX_ERROR_LENGTH = 1500
@@ -65,6 +66,8 @@ class Worker:
 
     def close(self) -> None:
         if self._status is None:
+            if self._kind == "function":
+                kill_descendants(self.pid)
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
             self._channel.close()
