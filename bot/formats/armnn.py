@@ -17,6 +17,8 @@ BACKENDS = {
     "GpuFsa": "GpuFsa",
     "EthosN": "EthosNAcc",
 }
+HOST = "CPU"
+"""Where Arm NN does its own work, such as copying and allocating."""
 WORKLOAD = re.compile(rf"(?:^|_)({'|'.join(BACKENDS)})([A-Z][^_]*?)(?:Workload|_|$)")
 NUMBER = re.compile(r"_#\d+$")
 
@@ -40,7 +42,8 @@ def read(name: str, text: str) -> Profile:
 def _node(label: str, event: Event, calls: int, has_gpu: bool) -> Node:
     backend, op_type = _kind(label)
     # A copy's time includes waiting for all that the GPU was given before it.
-    waits = has_gpu and any(key.startswith("Synchronize buffers") for key, _ in event)
+    if has_gpu and backend == HOST and any(key.startswith("Synchronize buf") for key, _ in event):
+        backend = BACKENDS["Cl"]
     timers = [_padded(timer, calls) for timer in _kernel_timers(event)]
     kernels = [sum(times) for times in zip(*timers, strict=True)]
     return Node(
@@ -48,7 +51,7 @@ def _node(label: str, event: Event, calls: int, has_gpu: bool) -> Node:
         op_type,
         backend,
         _padded(_child(event, "Wall clock time"), calls),
-        on_device=backend.startswith("Gpu") or waits,
+        on_device=backend.startswith("Gpu"),
         kernels=kernels if any(kernels) else None,  # some drivers' timers read zero
     )
 
@@ -56,7 +59,8 @@ def _node(label: str, event: Event, calls: int, has_gpu: bool) -> Node:
 def _kind(label: str) -> tuple[str, str]:
     if found := WORKLOAD.search(label):
         return BACKENDS[found[1]], found[2]
-    return "Unknown", NUMBER.sub("", label).removesuffix("_Execute")
+    backend = "Unknown" if "Workload" in label else HOST
+    return backend, NUMBER.sub("", label).removesuffix("_Execute")
 
 
 def _kernel_timers(event: Event) -> Iterator[Event]:

@@ -32,8 +32,13 @@ class _Tally:
 
     args: dict[str, Any]
     runs: int = 0
+    latest_runs: int = 0
+    """Those in the last call that it ran in, which the profiler may have cut off."""
     host: "array[float]" = field(default_factory=lambda: array("d"))
     kernels: "array[float]" = field(default_factory=lambda: array("d"))
+
+    def runs_in(self, calls: int) -> int:
+        return self.runs - self.latest_runs * (len(self.host) > calls)
 
 
 def read(name: str, text: TextIO) -> Profile:
@@ -49,6 +54,7 @@ def read(name: str, text: TextIO) -> Profile:
             key = label.removesuffix(NODE_SUFFIX), str(args["op_name"]), args.get("node_index")
             latest = tallies.get(key) or tallies.setdefault(key, _Tally(_essentials(args)))
             latest.runs += 1
+            latest.latest_runs = latest.latest_runs * (len(latest.host) > len(calls)) + 1
             _add(latest.host, len(calls), _own_time(event, ended[event.get("tid")]))
         elif category == "Kernel" and latest:
             _add(latest.kernels, len(calls), event["dur"])
@@ -65,9 +71,9 @@ def read(name: str, text: TextIO) -> Profile:
         Node(
             label,
             SUBGRAPH if COMPILED.match(label) else op_type,
+            runs=tally.runs_in(len(calls)) / max(len(calls), 1),
             host=_resized(tally.host, len(calls)),
             kernels=_resized(tally.kernels, len(calls)) if has_kernels else None,
-            runs=tally.runs / max(len(calls), 1),
             **tally.args,
         )
         for (label, op_type, _), tally in tallies.items()
@@ -116,11 +122,10 @@ def _tensors(listed: list[dict[str, list[int]]]) -> tuple[Tensor, ...]:
 
 
 def _add(times: "array[float]", call: int, microseconds: float) -> None:
-    _resized(times, call + 1)[call] += microseconds * MICROSECOND
+    times.extend([0.0] * (call + 1 - len(times)))
+    times[call] += microseconds * MICROSECOND
 
 
 def _resized(times: "array[float]", calls: int) -> "array[float]":
     """Zeros for the calls in which a node did not run, and nothing of one that was cut off."""
-    times.extend([0.0] * (calls - len(times)))
-    del times[calls:]
-    return times
+    return times[:calls] + array("d", [0.0] * (calls - len(times)))
