@@ -85,6 +85,34 @@ def test_a_new_opset_is_listed(tmp_path):
     assert found.explanation.opsets == (17, 18)
 
 
+def test_a_real_attention_node_is_told_from_its_parts(tmp_path):
+    node = onnx.helper.make_node
+    fused = [node("Attention", ["x", "w", "b"], ["y"], domain="com.microsoft", num_heads=2)]
+    parts = [
+        node("MatMul", ["x", "w"], ["product"]),
+        node("Add", ["product", "b"], ["qkv"]),
+        node("Split", ["qkv"], ["q", "k", "v"], axis=2),
+        *(node("Reshape", [part, "heads"], [f"{part}4"]) for part in "qkv"),
+        *(node("Transpose", [f"{part}4"], [f"{part}t"], perm=[0, 2, 1, 3]) for part in "qv"),
+        node("Transpose", ["k4"], ["kt"], perm=[0, 2, 3, 1]),
+        node("MatMul", ["qt", "kt"], ["scores"]),
+        node("Div", ["scores", "root"], ["scaled"]),
+        node("Softmax", ["scaled"], ["weights"]),
+        node("MatMul", ["weights", "vt"], ["mixed"]),
+        node("Transpose", ["mixed"], ["back"], perm=[0, 2, 1, 3]),
+        node("Reshape", ["back", "whole"], ["y"]),
+    ]
+    values = {"w": np.ones((8, 24), "f"), "b": np.ones(24, "f"), "root": np.float32(2)}
+    values |= {"heads": [1, 5, 2, 4], "whole": [1, 5, 8]}
+    ends = [[models.tensor(name, [1, 5, 8])] for name in "xy"]
+    weights = [models.constant(*each) for each in values.items()]
+    base, head = (models.build(nodes, *ends, weights) for nodes in (fused, parts))
+    base.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    assert {(e.kind, e.before) for e in changes(base, head, tmp_path)} == {
+        (Kind.FUSION, "Attention")
+    }
+
+
 def test_a_lost_attention_fusion_takes_in_its_parts():
     base = made_up(("a", "Attention", 0.010), ("n", "Relu", 0.001))
     parts = [("q", "MatMul", 0.009), ("t", "Transpose", 0.001), ("s", "Softmax", 0.004)]
@@ -151,6 +179,11 @@ def test_launch_times_explain_nothing_but_kernel_times_do():
     found = operators.account(profile(1.0), profile(9.0), 8.0)
     assert (found.operators, found.explanation.doubt) == ([], Doubt.LAUNCH_TIMES)
     assert operators.account(profile(1.0, 1.0), profile(9.0, 9.0), 8.0).cause.op_type == "Relu"
+
+
+def test_an_untimed_wait_does_not_make_kernel_times_launch_times():
+    profile = made_up(("a", "Conv", 1.0, ON_GPU | {"kernels": [5.0] * 8}), ("w", "Copy", 5, ON_GPU))
+    assert operators.account(profile, profile, 1.0).explanation.doubt is Doubt.SCATTERED
 
 
 def test_a_node_that_left_the_gpu_is_the_cause_and_not_its_copies():

@@ -7,12 +7,14 @@ from pathlib import Path
 import networks
 import numpy as np
 import pytest
+from onnx import TensorProto, helper
 from support import models
 from support.project import CONFIG, Project
 from support.traces import armnn, call_event, node_event, recorded
 
 from bot import config
 from bot.errors import UsageError
+from bot.flows.compare_profiles import compare_profiles
 from bot.flows.explaining import explain
 from bot.formats.profiles import measurements, read_profile
 from bot.measure.bench import Bench, Match
@@ -137,6 +139,20 @@ COMMAND = CONFIG.replace('model = "m.onnx"', 'command = "sh run.sh"\nprofile = "
 FILES = {"run.sh": "cp made out.log", "made": armnn({"RefConvolution2d": 900, "RefAdd": 9})}
 
 
+def test_more_memory_gets_the_graphs_differences(project):
+    head = models.dense()
+    head.graph.initializer.append(models.constant("table", np.ones((10**7, 1), "f")))
+    head.graph.input.append(models.tensor("row", [1], TensorProto.INT64))
+    head.graph.node.append(helper.make_node("Gather", ["table", "row"], ["found"]))
+    head.graph.output.append(models.tensor("found", [1, 1]))
+    settings = CONFIG.replace("40%", "900%") + 'thresholds = { peak_memory = "20%" }'
+    project.commit({"laggard.toml": settings, "m.onnx": models.dense()})
+    project.write({"m.onnx": head})
+    result = project.laggard("compare")
+    assert result.finding(metric="peak_memory")["cause"] is None
+    assert "but the graph differs: 1 new Gather node." in result.output
+
+
 def test_a_command_is_explained_by_the_profile_that_it_writes(project):
     project.commit({"laggard.toml": COMMAND + 'budget = "1 s"', **FILES})
     slower = armnn({"RefConvolution2d": 9e6, "RefAdd": 9})
@@ -155,6 +171,12 @@ def test_a_command_is_explained_by_the_profile_that_it_writes(project):
     ],
 )
 def test_a_profile_that_does_not_show_a_commands_slowdown_names_no_cause(tmp_path, change, said):
+    finding, notes = explained(tmp_path, change)
+    assert finding.cause is None
+    assert said in " ".join([finding.why, *notes])
+
+
+def explained(tmp_path, change):
     sides = []
     for name, files in (("base", FILES), ("head", FILES | change)):
         root = tmp_path / name
@@ -167,5 +189,42 @@ def test_a_profile_that_does_not_show_a_commands_slowdown_names_no_cause(tmp_pat
         Finding("m", "latency", Verdict.SLOWER, 0.5, None, True, base=1.0),
     )
     (finding,) = explain([slower], Match(case, *sides), bench, lambda *_: None)
-    assert finding.cause is None
-    assert said in " ".join([finding.why, *bench.notes])
+    return finding, bench.notes
+
+
+def test_a_call_that_was_cut_off_adds_no_runs(read):
+    body = [node_event("n", "Add", start, 1) for start in (1, 3, 5)]
+    assert read([*body, call_event(0, 9)] * 2 + body[:2]).nodes[0].runs == 3
+
+
+def compared(tmp_path, *texts):
+    files = [tmp_path / name for name in ("old.txt", "new.txt")]
+    for file, text in zip(files, texts, strict=True):
+        file.write_text(text)
+    return compare_profiles(*files, None, []).findings[0]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "moved"),
+    [("NeonReshape", "NeonPermute", []), ("ClResize", "RefResize", [("Resize", "GpuAcc")])],
+)
+def test_arm_nns_own_work_is_no_device(tmp_path, before, after, moved):
+    logs = (armnn({"CopyMemGeneric": 5, last: 9}) for last in (before, after))
+    finding = compared(tmp_path, *(log.replace("GenericWorkload", "Generic") for log in logs))
+    assert [(move.op_type, move.provider) for move in finding.moved] == moved
+
+
+def test_a_machine_that_slowed_everything_names_no_cause(tmp_path):
+    before = {"NeonConvolution2d": 900, "NeonSoftmax": 100, "NeonAddition": 100}
+    after = {"NeonConvolution2d": 1180, "NeonSoftmax": 129, "NeonAddition": 130}
+    assert compared(tmp_path, armnn(before), armnn(after)).cause is None
+
+
+def test_a_fault_in_explaining_leaves_the_verdict(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Bench, "written_profiles", full_disk)
+    finding, notes = explained(tmp_path, {})
+    assert finding.is_slowdown
+    assert notes == ["m could not be profiled. No space left on device"]

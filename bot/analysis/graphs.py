@@ -53,6 +53,12 @@ def compare(base: Profile, head: Profile) -> list[Difference]:
     return found
 
 
+def opsets(base: Profile, head: Profile) -> tuple[int, int] | None:
+    """Where both are known, and differ."""
+    before, after = base.opset, head.opset
+    return (before, after) if before and after and before != after else None
+
+
 def _difference(base: Node | None, head: Node | None) -> Difference:
     node = head or base
     assert node

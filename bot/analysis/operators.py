@@ -17,6 +17,9 @@ MOST_LISTED = 20
 LEAST_SHARE, LEAST_LISTED_SHARE = 0.4, 0.002
 PROCESS_NOISE = 0.25
 """How much slower than the rest an unchanged node can be in one process, by chance."""
+BEYOND_DRIFT = 1.25
+"""Where all types slowed alike, as on a hot machine, the largest is not the cause."""
+NO_GAIN = Gain(0.0, 0.0, 0.0)
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -61,7 +64,7 @@ def account(
     `usual` is the base's time without the profiler, and `suspects` are those of an earlier pair.
     """
     rows = [_row(each, len(base.calls), by_mean) for each in graphs.compare(base, head)]
-    has_launches = any(node.seconds is None for node in base.nodes + head.nodes)
+    has_launches = base.has_only_launches or head.has_only_launches
     scale = _scale(_total(rows), usual, increase) if usual and not has_launches else 1.0
     rows = [Row(row.difference, row.gain.scaled(scale)) for row in rows]
     same = _grouped((row for row in rows if row.looks_the_same), _op_type)
@@ -78,18 +81,25 @@ def account(
         causes[:MOST_LISTED],
         _by_type(rows, increase),
         increase - sum(cause.change or 0.0 for cause in causes[:MOST_LISTED]),
-        (base.opset, head.opset)
-        if base.opset and head.opset and base.opset != head.opset
-        else None,
+        graphs.opsets(base, head),
         None if cause else doubt,
     )
     return Account(_by_node(groups, increase), cause, explanation, slower)
 
 
+def untimed(base: Profile, head: Profile) -> Explanation:
+    """Only how the graphs differ, for a metric that the time of calls cannot explain."""
+    rows = (Row(difference, NO_GAIN) for difference in graphs.compare(base, head))
+    groups = _grouped((row for row in rows if not row.looks_the_same), _topic).values()
+    causes = [_cause(group, 0.0) for group in sorted(groups, key=len, reverse=True)]
+    opsets = graphs.opsets(base, head)
+    return Explanation(0.0, causes[:MOST_LISTED], opsets=opsets, doubt=Doubt.NOT_LATENCY)
+
+
 def _row(difference: Difference, calls: int, by_mean: bool) -> Row:
     """A node that could not be timed counts for nothing."""
     if difference.node.seconds is None:
-        return Row(difference, Gain(0.0, 0.0, 0.0))
+        return Row(difference, NO_GAIN)
     base, head = ((n and n.seconds) or [0.0] * calls for n in (difference.base, difference.head))
     # Where the graph shows no change, the times are all the evidence.
     return Row(difference, Gain.of(base, head, by_mean, wary=difference.kind is Kind.SLOWER))
@@ -111,7 +121,8 @@ def _slower(same: dict[str, list[Row]], suspects: frozenset[str]) -> Iterator[li
         least = drift + PROCESS_NOISE
         marked = [row for row in rows if _has_grown(row.gain, least)]
         whole = totals[op_type]
-        is_general = _has_grown(whole, drift if op_type in suspects else least)
+        bar = min(drift * BEYOND_DRIFT, least) if op_type in suspects else least
+        is_general = _has_grown(whole, bar)
         yield rows if is_general and _total(marked).change < whole.change * 0.8 else marked
 
 

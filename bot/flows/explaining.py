@@ -32,7 +32,7 @@ def explain(
     for step, failure in ((_with_operators, "profiled"), (_with_split, "run on both runtimes")):
         try:
             findings = step(findings, match, bench)
-        except BenchmarkError as error:
+        except Exception as error:  # whatever goes wrong here, the verdict stands
             bench.notes.append(f"{match.case.name} could not be {failure}. {error}")
     return [replace(finding, why=causes.why(finding)) for finding in findings]
 
@@ -47,11 +47,16 @@ def _with_operators(findings: list[Finding], match: Match, bench: Bench) -> list
         f for f in findings if _is_slower(f) and f.metric in (*TIMED_BY_PROFILE, *case.reported[:1])
     ]
     if not timed:
-        return findings
+        return _with_graphs(findings, match, bench) if case.is_model else findings
     found = _account(timed[0], match, profiles(match, bench), frozenset())
     if found.explanation.doubt is Doubt.NOISE:
         found = _account(timed[0], match, profiles(match, bench, is_second=True), found.suspects)
     return [found.attach(finding) if finding in timed else finding for finding in findings]
+
+
+def _with_graphs(findings: list[Finding], match: Match, bench: Bench) -> list[Finding]:
+    found = operators.untimed(*profiles(match, bench))
+    return [replace(f, explanation=found) if _is_slower(f) else f for f in findings]
 
 
 def _account(

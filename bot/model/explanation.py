@@ -25,6 +25,7 @@ class Doubt(StrEnum):
     NOISE = "noise"
     SCATTERED = "scattered"
     LAUNCH_TIMES = "launch times"
+    NOT_LATENCY = "not latency"
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Explanation:
     """The detail behind a cause."""
 
     increase: float
-    """What the shares are of."""
+    """What the shares are of. 0 where only the graphs were compared."""
     differences: list[Cause] = field(default_factory=list)
     types: list[Operator] = field(default_factory=list)
     left_over: float = 0.0

@@ -45,6 +45,11 @@ class Profile:
     def warm_calls(self) -> int:
         return max(len(self.calls) - 1, 1)
 
+    @property
+    def has_only_launches(self) -> bool:
+        """Whether nodes ran on a device, and none of its kernels was timed."""
+        return {node.kernels is None for node in self.nodes if node.on_device} == {True}
+
     def last(self, calls: int) -> "Profile":
         nodes = [
             replace(n, host=n.host[-calls:], kernels=n.kernels and n.kernels[-calls:])

@@ -11,6 +11,7 @@ DOUBTS = {
     Doubt.NOISE: "noise in the profile hides the cause",
     Doubt.SCATTERED: "no one change in the operators explains it",
     Doubt.LAUNCH_TIMES: "the profile has only the GPU's launch times, which show no cause",
+    Doubt.NOT_LATENCY: "a profile shows only the time of calls",
 }
 PHRASES = {
     Kind.NEW: "{new}",
@@ -37,7 +38,7 @@ def why(finding: Finding) -> str:
         clauses.append(f"{_phrase(cause)}{verb} {_time(cause.change)}, {share}")
     elif detail and detail.doubt:
         clauses.append(DOUBTS[detail.doubt])
-        if detail.doubt is Doubt.LAUNCH_TIMES and detail.differences:
+        if detail.doubt in (Doubt.LAUNCH_TIMES, Doubt.NOT_LATENCY) and detail.differences:
             clauses[-1] += f", but the graph differs: {_phrase(detail.differences[0])}"
     return "; ".join(clauses) + "." * bool(clauses)
 
@@ -54,8 +55,10 @@ def label(finding: Finding) -> str:
 def grids(finding: Finding) -> list[Grid]:
     detail, subject = finding.explanation, name(finding.benchmark)
     differences, types = (_differences(detail), _largest(detail.types)) if detail else ([], [])
+    columns = 3 if detail and detail.increase else 1
+    header = [f"Difference in {subject}", "Added", "Share"]
     found = [
-        Grid([f"Difference in {subject}", "Added", "Share"], differences),
+        Grid(header[:columns], [row[:columns] for row in differences]),
         Grid(["Operator type", "Runs on", "Added", "Share"], _rows(types), texts=2),
         Grid(
             ["Node", "Type", "Runs on", "Added", "Share"], _rows(finding.operators, True), texts=3
@@ -71,6 +74,8 @@ def _differences(detail: Explanation) -> list[list[str]]:
     ]
     if detail.opsets:
         rows.append(["the opset changed from {} to {}".format(*detail.opsets), "", ""])
+    if not detail.increase:
+        return rows
     rest = detail.left_over + sum(each.change or 0.0 for each in detail.differences[MOST_ROWS:])
     return [*rows, ["left over", _time(rest), _share(rest / detail.increase)]]
 
