@@ -123,6 +123,22 @@ def test_bfloat16_is_compared_with_float(inspected):
     assert output.distance == pytest.approx(0.5, abs=0.01)
 
 
+@pytest.mark.parametrize(("label", "distances"), [("cat", []), ("cow", [1.0])])
+def test_a_classifiers_labels_are_compared(inspected, label, distances):
+    def model(*labels):
+        node = helper.make_node(
+            "ZipMap", ["x"], ["z"], domain="ai.onnx.ml", classlabels_strings=labels
+        )
+        made = models.build(
+            [node], [models.tensor("x", [1, 2])], [helper.make_empty_tensor_value_info("z")]
+        )
+        made.opset_import.append(helper.make_opsetid("ai.onnx.ml", 1))
+        return made
+
+    found = outputs.differences(*inspected(model("cat", "dog"), model(label, "dog")))
+    assert [output.distance for output in found] == distances
+
+
 def test_text_and_sequences_are_compared(inspected):
     def model(word, factor):
         nodes = [

@@ -46,7 +46,7 @@ def _moves(match: Match, bench: Bench, base: Inspection, head: Inspection) -> li
         return placement.moves(base.nodes, head.nodes, provider)
     try:
         before, after = profiles(match, bench)
-    except BenchmarkError as error:
+    except Exception as error:  # whatever goes wrong here, the verdict stands
         bench.notes.append(f"Where the nodes of {match.case.name} run was not checked. {error}")
         return []
     return placement.moves(before.nodes, after.nodes, provider)

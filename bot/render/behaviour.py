@@ -39,7 +39,7 @@ def _difference(output: Output) -> str:
         return f"{subject} cannot be compared, as a signature changed"
     chance = ", but the model draws random numbers" * output.is_random
     if not output.scale:
-        return f"{subject} differs in its text, zeros, NaN or infinity (distance 1){chance}"
+        return f"{subject} differs in text, keys or values that have no scale (distance 1){chance}"
     return (
         f"{subject} differs by up to {output.distance * output.scale:.3g}, where the base's values "
         f"reach {output.scale:.3g} (distance {output.distance:.3g}){chance}"

@@ -30,9 +30,12 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     if exchange is None:
         return {"path": session.end_profiling()}
     whole, feed = feed, {name: each for name, each in feed.items() if hasattr(each, "shape")}
-    inputs_file, outputs_file = (os.path.join(exchange, part) for part in ("in", "out"))
+    inputs_file, outputs_file, outlines_file = (
+        os.path.join(exchange, part) for part in ("in", "out", "outlines")
+    )
     if not os.path.exists(outputs_file):
-        outputs = _run(session, whole)
+        outputs, outlines = _run(session, whole)
+        tensors.save(outlines_file, outlines)
         tensors.save(inputs_file, feed)
         tensors.save(outputs_file, outputs)
         return _described(session, feed, outputs)
@@ -46,10 +49,12 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     }
     # One side may have further inputs. If both have, it is unknown which stands for which.
     is_same_call = len(borrowed) == min(len(feed), len(their_feed))
-    outputs = _run(session, {**whole, **borrowed})
+    outputs, outlines = _run(session, {**whole, **borrowed})
+    their_outlines = tensors.load(outlines_file)
     output_twins = tensors.twins(outputs, theirs)
     gaps = {
-        name: tensors.gap(outputs[name], theirs[twin])
+        name: tensors.gap(outlines[name], their_outlines[twin])
+        or tensors.gap(outputs[name], theirs[twin])
         for name, twin in output_twins.items()
         if is_same_call and tensors.are_alike(outputs[name], theirs[twin])
     }
@@ -57,11 +62,23 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     return {**_described(session, feed, outputs), "twins": twins, "gaps": gaps}
 
 
-def _run(session: Any, feed: Tensors) -> Tensors:
+def _run(session: Any, feed: Tensors) -> tuple[Tensors, Tensors]:
+    """Each output's values, and its outline."""
     options = ort.RunOptions()
     # A captured CUDA graph would be replayed on the timed call's buffers.
     options.add_run_config_entry("gpu_graph_id", "-1")
-    return {name: _array(result) for name, result in calls.outputs(session, feed, options).items()}
+    results = calls.outputs(session, feed, options).items()
+    return (
+        {name: _array(result) for name, result in results},
+        {name: np.array([_outline(result)]) for name, result in results},
+    )
+
+
+def _outline(result: Any) -> str:
+    """What one row of values leaves out: the keys of maps, and the shapes within a sequence."""
+    if isinstance(result, list):
+        return str([list(item) if isinstance(item, dict) else item.shape for item in result])
+    return str(list(result)) if isinstance(result, dict) else ""
 
 
 def _array(result: Any) -> Any:
