@@ -107,7 +107,8 @@ runs:
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
       # The workflow, or a runner other than GitHub's, may have exported the token.
       run: |
-        unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
+        unset GITHUB_TOKEN GH_TOKEN GITHUB_ENTERPRISE_TOKEN GH_ENTERPRISE_TOKEN LAGGARD_TOKEN
+        unset INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
         exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action measure
 
     - id: fetch-suspects
@@ -141,7 +142,8 @@ runs:
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
       # The workflow, or a runner other than GitHub's, may have exported the token.
       run: |
-        unset GITHUB_TOKEN GH_TOKEN INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
+        unset GITHUB_TOKEN GH_TOKEN GITHUB_ENTERPRISE_TOKEN GH_ENTERPRISE_TOKEN LAGGARD_TOKEN
+        unset INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
         exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action confirm
 
     - id: publish

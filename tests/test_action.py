@@ -13,6 +13,8 @@ from support.github import LOGIN, TOKEN
 from support.project import CONFIG, LAGGARD, Project
 from support.team import Event
 
+from bot.measure.environments import TOKENS
+
 
 def outside_pauses(log):
     return re.sub(r"::stop-commands::(\w+)\n.*?\n::\1::", "", log, flags=re.DOTALL)
@@ -206,7 +208,7 @@ def test_the_merge_queue_and_a_dispatch_on_a_branch_have_a_base(team, github):
 def test_the_token_reaches_neither_setup_nor_the_disk(team):
     setup = f"setup = 'cat /proc/$$/environ /proc/$PPID/environ > {team.folder}/seen'"
     event = team.pull_request(1, {"laggard.toml": CONFIG + setup})
-    job = run(team, event, env={"GITHUB_TOKEN": TOKEN, "GH_TOKEN": TOKEN})
+    job = run(team, event, env=dict.fromkeys(TOKENS, TOKEN))
     assert (job.code, b"GITHUB_SHA" in (team.folder / "seen").read_bytes()) == (0, True)
     assert job.step("fetch")  # leaves its scratch folder to be searched
     search = ["grep", "-rlF", "-e", TOKEN, "-e", LOGIN.split()[-1], team.folder]

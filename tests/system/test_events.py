@@ -25,14 +25,16 @@ def read(tmp_path):
             "GITHUB_REPOSITORY": payload.get("repository", {}).get("full_name"),
             "GITHUB_SERVER_URL": "https://github.example",
         }
-        return events.activity(env | variables), events.run(env, "", [])
+        return events.activity(env | variables), events.run(env | variables, "", [])
 
     return read
 
 
 def test_pull_requests(read):
     for payload in octokit.payloads()["pull_request"]:
-        pull, found = payload["pull_request"], read("pull_request", payload)[0]
+        pull, (found, run) = payload["pull_request"], read("pull_request", payload)
+        assert run.is_first == (payload["action"] == "synchronize")
+        assert not read("pull_request", payload, GITHUB_RUN_ATTEMPT="2")[1].is_first
         if payload["action"] == "closed":
             assert isinstance(found, events.Skipped)
             continue
