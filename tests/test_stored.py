@@ -220,6 +220,16 @@ def test_a_damaged_file_never_gives_a_traceback(tmp_path_factory, data):
         assert len(str(error)) < 400
 
 
+def test_an_expected_output_that_the_model_lacks_is_a_failure(project):
+    x = np.ones(2, "f")
+    config = entry("m", model="m.onnx", inputs="in.npz")
+    files = {"m.onnx": models.identity(models.tensor("x", [2])), "laggard.toml": config}
+    project.write(files | {"in.npz": npz(x=x, output_0=x, output_1=x)})
+    result = project.laggard("run")
+    assert (result.code, result.verdicts()) == (3, {"m": "failed"})
+    assert "expects output_1, which the model has no output for" in result.finding()["note"]
+
+
 def test_arrays_are_matched_by_name_and_by_number(tmp_path):
     inputs, outputs = {"a": FLOAT, "b": "tensor(int32)"}, {"label": FLOAT, "odds": FLOAT}
     for content in (npz(X, X + 1, expected=X), npz(b=X + 1, a=X, output_0=X)):

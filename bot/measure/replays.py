@@ -47,6 +47,11 @@ class Replays:
             signature = worker.ask("open", job=job)
             stored = stored_values.for_model(case.stored, **signature)
             values.save(file, stored.feed)
+            if checks and stored.unchecked:
+                raise BenchmarkError(
+                    f"{case.stored.name} expects {', '.join(stored.unchecked)}, which the model "
+                    f"has no output for. Remove it, or name it {', '.join(signature['outputs'])}."
+                )
             if checks and stored.unused:
                 self._notes.append(
                     f"{case.own.name} has no input or output for the stored "

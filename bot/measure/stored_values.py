@@ -24,6 +24,8 @@ class Stored:
     feed: dict[str, Any]
     expected: dict[str, Any]
     unused: list[str]
+    unchecked: list[str]
+    """Expected outputs that the model has no output for."""
 
 
 def for_model(path: Path, inputs: Types, outputs: Types) -> Stored:
@@ -51,8 +53,8 @@ def for_model(path: Path, inputs: Types, outputs: Types) -> Stored:
     expected = {
         name: stored_files.value(stored[key], outputs[name]) for name, key in checked.items()
     }
-    unused = [key for key in stored if key not in {*fed.values(), *checked.values()}]
-    return Stored(feed, expected, unused)
+    unused = [key for key in given if key not in fed.values()]
+    return Stored(feed, expected, unused, [key for key in answers if key not in checked.values()])
 
 
 def for_function(path: Path) -> Stored:
@@ -60,7 +62,7 @@ def for_function(path: Path) -> Stored:
     given = {key: entry for key, entry in stored_files.entries(path).items() if not _is_answer(key)}
     names = map(str, range(len(given))) if all(map(NUMBERED.fullmatch, given)) else given
     feed = [stored_files.value(entry, "tensor") for entry in given.values()]
-    return Stored(dict(zip(names, feed, strict=True)), {}, [])
+    return Stored(dict(zip(names, feed, strict=True)), {}, [], [])
 
 
 def _is_answer(key: str) -> bool:
