@@ -1,9 +1,10 @@
 """laggard.toml: its schema, how it is read, and the cases that it expands to."""
 
-from bot.config.cases import Case, expand
+from bot.config.cases import Case
 from bot.config.reading import DEFAULT_NAME, key, parse, read
 from bot.config.schema import CPU, CUDA, TENSORRT, Benchmark, Config
 from bot.config.sharding import assign
+from bot.config.sweeps import expand
 
 __all__ = [
     "CPU",

@@ -1,19 +1,14 @@
-"""A benchmark's sweeps, expanded to the cases that get a verdict each."""
+"""A case: one point of a benchmark's sweeps, or one part of that, with a verdict of its own."""
 
 import hashlib
-import itertools
 import json
-import math
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bot.config.schema import CPU, CUDA, SUFFIX, TENSORRT, Benchmark, Config, suggest
-from bot.errors import UsageError
+from bot.config.schema import CPU, CUDA, TENSORRT, Benchmark
 from bot.model.metrics import OF_HARNESSES, Gate
 
-MAX_CASES = 10_000
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
 DEFINING_KEYS = (
     *("function", "command", "format", "better", "inputs"),
@@ -158,58 +153,3 @@ _ABSENT = {"model": (), "function": _OF_MODELS, "command": (*_OF_MODELS, "load_t
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
-
-
-def expand(config: Config, only: Sequence[str] = ()) -> list[Case]:
-    """`only` names benchmarks, single cases or their parts."""
-    settled = config.settled()
-    count = sum(math.prod(map(len, _axes(benchmark))) for benchmark in settled.values())
-    if count > MAX_CASES:
-        raise UsageError(
-            f"The sweeps make {count:,} cases, past the limit of {MAX_CASES:,}. Shorten the lists."
-        )
-    cases = [case for own in config.benchmark for case in _sweep(settled[own.name], own)]
-    _require_distinct(cases)
-    for name in only:
-        if name not in settled and not any(case.covers(name) for case in cases):
-            raise UsageError(f"No benchmark is named {name!r}; {suggest(name, settled)}")
-    return [
-        case if not only or case.own.name in only else case.only(*filter(case.covers, only))
-        for case in cases
-        if not only or case.own.name in only or any(map(case.covers, only))
-    ]
-
-
-def _require_distinct(cases: list[Case]) -> None:
-    named = {case.name: case for case in cases}
-    is_part = (
-        whole.covers(name)
-        for name in named
-        for index, char in enumerate(name)
-        if char == "[" and (whole := named.get(name[:index]))
-    )
-    if len(named) < len(cases) or any(is_part):
-        raise UsageError("A benchmark has the name of a case in another's sweep. Rename it.")
-
-
-def _axes(benchmark: Benchmark) -> list[Sequence[Any]]:
-    is_model = benchmark.kind == "model"
-    return [
-        list(benchmark.runtimes) or [""],
-        benchmark.providers if is_model else [""],
-        benchmark.threads if is_model or "threads" in benchmark.model_fields_set else [0],
-        benchmark.rows or [None],
-        *benchmark.dims.values(),
-    ]
-
-
-def _sweep(benchmark: Benchmark, own: Benchmark) -> Iterator[Case]:
-    axes = _axes(benchmark)
-    is_named = [bool(benchmark.runtimes), *(len(axis) > 1 for axis in axes[1:])]
-    for runtime, provider, threads, rows, *sizes in itertools.product(*axes):
-        dims = dict(zip(benchmark.dims, sizes, strict=True))
-        labels = [runtime, provider.removesuffix(SUFFIX).lower(), f"threads={threads}"]
-        labels += [f"{axis}={size}" for axis, size in [("rows", rows), *dims.items()]]
-        swept = ",".join(itertools.compress(labels, is_named))
-        name = f"{benchmark.name}[{swept}]" if swept else benchmark.name
-        yield Case(name, benchmark, provider, threads, dims, own, rows, runtime)

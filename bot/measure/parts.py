@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.config import Benchmark, Case
-from bot.config.cases import MAX_CASES
+from bot.config.sweeps import MAX_CASES
 from bot.errors import BenchmarkError, MissingModelError
 from bot.measure import stored_cases
 from bot.measure.building import Builder, normal_path
