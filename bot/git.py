@@ -12,6 +12,7 @@ from bot.errors import GitError, UsageError
 
 Settings = Sequence[tuple[str, str]]
 
+FULL_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 TIMEOUT = 1800
 # Set inside hooks, where they would turn every command on the user's repository.
 LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")

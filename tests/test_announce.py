@@ -15,7 +15,7 @@ A, C, D, HEAD = ("a" * 40), ("c" * 40), ("d" * 40), ("f" * 40)
 
 
 def alert(name="m", first=C, last=C, shape=Shape.STEP):
-    return Alert(name, "latency", A, first, last, HEAD, HEAD, 0.12, shape, State.OPEN)
+    return Alert(name, "latency", A, first, last, HEAD, HEAD, 0.12, shape, State.OPEN, origin=name)
 
 
 def recorded(*alerts, change=0.12, updates=()):

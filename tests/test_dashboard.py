@@ -36,7 +36,12 @@ def record(commits, number, rng):
         if number in (slow.start, slow.stop):
             now = State.OPEN if state is State.FIXED and number == slow.start else state
             places = commits[slow.start - 1], *[commits[slow.start]] * 3, commits[number]
-            why = ("6 new `Transpose` nodes add 0.4 ms.", ((HOSTILE, "Transpose", 0.0004),))
+            why = (
+                None,
+                "",
+                "6 new `Transpose` nodes add 0.4 ms.",
+                ((HOSTILE, "Transpose", 0.0004),),
+            )
             alerts.append(Alert(name, "latency", *places, 0.12, Shape.STEP, now, segment, 0, *why))
     machine = Machine("Linux", HOSTILE if number > 24 else "EPYC", 8, 1, [])
     return Record(commits[number], "laggard.toml", "", machine, cases, alerts)
@@ -165,5 +170,6 @@ def test_a_private_repository_is_refused_in_a_workflow(history, tmp_path, monkey
 
 def test_other_files_are_not_overwritten(history, tmp_path):
     (tmp_path / "index.html").write_text("mine")
+    (tmp_path / "laggard-data").mkdir()
     assert history[0].laggard("dashboard", tmp_path, "--allow-private").code == 2
     assert (tmp_path / "index.html").read_text() == "mine"

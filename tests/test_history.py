@@ -176,3 +176,20 @@ def test_an_unknown_commit_stores_nothing(project):
     assert result.code == 2
     assert "no commit 'abc1234'" in result.output
     assert project.git("branch", "--list", "laggard-data") == ""
+
+
+@pytest.mark.parametrize(
+    ("values", "raised"), [([5] * 5 + [10] * 5, ("c5", "c8")), ([0] * 9 + [500], ("c9", "c9"))]
+)
+def test_an_exact_step_is_found_early_and_from_zero(project, values, raised):
+    assert blamed(project.laggard("replay", write(project, numbered(values), "B"))) == [raised]
+
+
+def test_rows_may_be_sorted_by_anything_if_they_have_dates(project):
+    rows = [
+        f"c{day},m,{value * (2 if day > 12 else 1)},{unit},{metric},2026-01-{day:02}"
+        for metric, value, unit in (("latency", 5, "ms"), ("peak_memory", 7, "MB"))
+        for day in sorted(range(1, 20), key=lambda day: day * 7 % 19)
+    ]
+    project.write({"h.csv": "\n".join(["commit,benchmark,value,unit,metric,date", *rows])})
+    assert blamed(project.laggard("replay", "h.csv")) == [("c13", "c13")] * 2

@@ -216,3 +216,74 @@ def test_of_a_push_of_eight_only_the_slow_commits_pull_request_is_told(team, git
     (alert,) = [alert for record in team.remote.records() for alert in record["alerts"]]
     assert (alert["state"], alert["operators"][0][1]) == ("open", "Softplus")
     assert (run(team, team.push({"README.md": "words"})).code, github.places) == (0, [6])
+
+
+def test_a_case_that_runs_rarely_is_sought_beyond_the_window(project):
+    other = BY_SIZE.replace('"m"', '"n"')
+    project.commit({"laggard.toml": f"[history]\nwindow = 1\n{BY_SIZE}{other}", **sized(0)})
+    project.laggard("record", "--only", "m")
+    culprit = project.commit(sized(30))
+    project.laggard("record", "--only", "n")
+    project.commit()
+    project.laggard("record", "--only", "n")
+    project.commit()
+    assert alerts(project.laggard("record", "--only", "m")) == [("open", "step", culprit)]
+
+
+def test_a_backfill_does_not_pass_for_a_fix(project):
+    commits = [project.commit({"laggard.toml": BY_SIZE, **sized(size)}) for size in (40, 0, 0, 20)]
+    assert project.laggard("record").code == 1
+    project.laggard("record", f"{commits[0]}..{commits[2]}")
+    project.commit()
+    result = project.laggard("record")
+    assert (result.code, alerts(result)) == (0, [("open", "step", commits[3])])
+
+
+def test_a_fix_that_was_recorded_before_its_slowdown_is_told_once(project, recorded):
+    culprit, fix = project.commit(sized(20)), project.commit(sized(0))
+    assert [project.laggard("record", commit).code for commit in (fix, culprit)] == [0, 1]
+    project.commit()
+    assert [update["updated_at"] for update in project.laggard("record").data["updates"]] == [fix]
+    project.commit()
+    assert project.laggard("record").data["updates"] == []
+
+
+def test_a_limit_is_not_fixed_while_it_is_broken(project):
+    limit = int(sized(1)["m.onnx"].ByteSize())
+    project.commit(
+        {"laggard.toml": BY_SIZE + f'limits = {{ model_size = "{limit} B" }}', **sized(0)}
+    )
+    states = []
+    for size in (20, 2, 0):
+        project.commit(sized(size))
+        states += [state for state, _, _ in alerts(project.laggard("record"))]
+    assert states == ["open", "open", "fixed"]
+
+
+def test_commits_after_a_control_that_is_lost_are_still_searched(project, tmp_path):
+    (gone := tmp_path / "gone").touch()
+    config = BY_SIZE + 'setup = "sh build.sh"\n'
+    project.commit({"laggard.toml": config, "build.sh": f"test -e {gone}", **sized(0)})
+    project.laggard("record")
+    gone.unlink()
+    project.commit({"build.sh": "true"})
+    culprit = project.commit(sized(30))
+    result = project.laggard("record")
+    assert (result.code, alerts(result)) == (3, [("open", "step", culprit)])
+
+
+def test_a_rerun_that_fails_clears_nothing(project, tmp_path):
+    config = BY_SIZE + 'setup = "sh build.sh"\n'
+    project.commit({"laggard.toml": config, "build.sh": "true", **sized(0)})
+    project.laggard("record")
+    (broken := tmp_path / "broken").touch()
+    project.commit({"build.sh": f"test -e {broken}"})
+    project.laggard("record")
+    broken.unlink()
+    project.commit({"build.sh": "true", **sized(30)})
+    first = project.laggard("record")
+    assert first.code == 3
+    assert "cleared" not in [state for state, _, _ in alerts(first)]
+    broken.touch()
+    project.commit()
+    assert project.laggard("record").code == 1

@@ -67,7 +67,7 @@ cases = st.builds(
 @given(st.dictionaries(st.text(), cases, max_size=4))
 def test_a_record_is_read_as_it_was_written(cases):
     record = Record(COMMIT, "laggard.toml", "", MACHINE, cases)
-    assert sheets.load(sheets.dump(record), "").record == record
+    assert sheets.load(sheets.dump(record), "").record() == record
 
 
 def test_sixteen_writers_at_once_lose_nothing(project, remote, tmp_path):
@@ -123,7 +123,7 @@ def test_a_damaged_record_is_skipped_and_kept(branch, project, remote, damage):
     push_by_hand(project, {path: os.fsencode(damage)})
     branch.add(stored(COMMIT))
     branch.fetch()
-    assert [sheet.record for sheet in branch.read([COMMIT])] == [stored(COMMIT)]
+    assert [sheet.record() for sheet in branch.read([COMMIT])] == [stored(COMMIT)]
     assert branch.notes == [f"Skipped {path} on laggard-data: it is damaged."]
 
 

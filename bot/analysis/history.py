@@ -5,12 +5,12 @@ import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from bot.analysis.series import Point
 from bot.analysis.steps import Rules
-from bot.analysis.watch import Watch
+from bot.analysis.watch import DIGITS, Watch
 from bot.config import Case
 from bot.config.schema import HistorySettings, Settings
 from bot.model.evidence import Machine
@@ -35,6 +35,8 @@ class Track:
     entries: list[Entry] = field(default_factory=list)
     levels: dict[str, Levels] = field(default_factory=dict)
     """Where each commit stands, for the entries that `points` has passed and their controls."""
+    shifts: Levels = field(default_factory=dict)
+    """What the last entry's stored levels are off by, as a backfill may have gone before it."""
 
     def points(self) -> Iterator[tuple[Entry, dict[str, Point]]]:
         """A control that is older than the entries comes first, as their level began there."""
@@ -51,8 +53,10 @@ class Track:
     def place(self, entry: Entry) -> dict[str, Point]:
         found: dict[str, list[tuple[float, float]]] = defaultdict(list)
         for run in entry.runs:
-            offsets = self.levels.setdefault(run.control, run.control_levels) if run.control else {}
-            for metric, offset in (run.control_levels | offsets).items():
+            offsets = {m: level + self.shifts.get(m, 0) for m, level in run.control_levels.items()}
+            offsets |= self.levels.setdefault(run.control, offsets) if run.control else {}
+            self.shifts |= {m: offsets[m] - level for m, level in run.control_levels.items()}
+            for metric, offset in offsets.items():
                 if metric in run.changes or not run.changes:
                     level, low, high = map(math.log1p, run.changes.get(metric, (0, 0, 0)))
                     found[metric].append((offset + level, (high - low) / 2))
@@ -116,15 +120,25 @@ def rules(own: Settings, metrics: Iterable[str], settings: HistorySettings) -> d
 
 def resume(watch: Watch, track: Track) -> Watch:
     """Brings a new watch to where the track's last run left its own."""
+    untold: dict[tuple[str, ...], Alert] = {}
     for entry, points in track.points():
-        earlier = [alert for alert in entry.alerts if alert.updated_at != entry.commit]
-        watch.remember(alert for alert in earlier if alert.key not in watch.alerts)
-        watch.add(points)
-        own = [a for a in entry.alerts if a not in earlier and a.state is not State.SUSPECT]
-        watch.remember(own)
-        for alert in own:
-            if alert.state in (State.OPEN, State.ACCEPTED):
-                watch.restart(alert)
+        alerts = [
+            replace(alert, level=round(alert.level + track.shifts.get(alert.metric, 0), DIGITS))
+            for alert in entry.alerts
+            if alert.state is not State.SUSPECT
+        ]
+        watch.remember(
+            a for a in alerts if a.updated_at != entry.commit and a.key not in watch.alerts
+        )
+        values = entry.runs[-1].values if entry.runs else {}
+        untold |= {alert.key: alert for alert in watch.add(points, values)}
+        for alert in alerts:
+            if alert.state is State.FIXED or alert.updated_at == entry.commit:
+                untold.pop(alert.key, None)
+                watch.remember([alert])
+                if alert.state in (State.OPEN, State.ACCEPTED):
+                    watch.restart(alert)
+    watch.untold = list(untold.values())
     return watch
 
 

@@ -60,7 +60,8 @@ class Newest:
         if not self.track.entries and self.nearest:
             levels = dict.fromkeys(self.watch.series, 0.0) | self._latest
             self.watch.add({m: Point(self.nearest, level, 0.0) for m, level in levels.items()})
-        self.watch.add(self.track.place(Entry(self.commit, [run])))
+        self.track.shifts = {}  # `placed` has used the levels as they are now
+        self.watch.add(self.track.place(Entry(self.commit, [run])), run.values)
 
     def suspects(self, run: StoredCase, findings: Sequence[Finding]) -> list[Alert]:
         if found := self.watch.suspects():
@@ -93,7 +94,8 @@ class Newest:
         alerts = [replace(a, benchmark=self.watch.benchmark) for a in self.watch.alerts.values()]
         carried = [a for a in alerts if a.state is State.OPEN and a.updated_at != self.commit]
         brief = [replace(alert, cause="", operators=()) for alert in carried[-MOST_CARRIED:]]
-        return brief + [a for a in alerts if a.updated_at == self.commit]
+        untold = {alert.key for alert in self.watch.untold}
+        return brief + [a for a in alerts if a.updated_at == self.commit or a.key in untold]
 
     @property
     def _latest(self) -> dict[str, float]:

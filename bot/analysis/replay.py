@@ -1,6 +1,5 @@
 """The alerts of a whole history, as if each rerun had confirmed its suspect."""
 
-import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -10,6 +9,8 @@ from bot.analysis.series import Point
 from bot.analysis.watch import Watch
 from bot.model.history import Alert, State
 from bot.model.metrics import METRICS
+
+NEAR_ZERO = 1e-12
 
 
 def replay(watch: Watch, commits: Iterable[Mapping[str, Point]]) -> Iterator[tuple[Alert, bool]]:
@@ -25,12 +26,14 @@ def replay(watch: Watch, commits: Iterable[Mapping[str, Point]]) -> Iterator[tup
 
 def unpaired(results: Iterable[tuple[str, str, float]]) -> Iterator[dict[str, Point]]:
     """From each commit, metric and value. A commit that was run again still counts once."""
-    seen = set()
-    for commit, own in itertools.groupby(results, key=lambda result: result[0]):
-        if commit not in seen:
-            seen.add(commit)
-            logs: dict[str, list[float]] = {}
-            for _, metric, value in own:
-                sign = -1 if METRICS[metric].higher_is_better else 1
-                logs.setdefault(metric, []).append(sign * math.log(value))
-            yield {metric: Point(commit, fmean(values)) for metric, values in logs.items()}
+    commits: dict[str, dict[str, list[float]]] = {}
+    latest: dict[str, str] = {}
+    for commit, metric, value in results:
+        logs = commits.setdefault(commit, {})
+        # A run that comes after other commits' must not change what they have raised.
+        if metric not in logs or latest[metric] == commit:
+            sign = -1 if METRICS[metric].higher_is_better else 1
+            logs.setdefault(metric, []).append(sign * math.log(value or NEAR_ZERO))
+            latest[metric] = commit
+    for commit, logs in commits.items():
+        yield {metric: Point(commit, fmean(values)) for metric, values in logs.items()}

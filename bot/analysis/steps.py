@@ -119,11 +119,13 @@ def _onset(deviations: list[float], sigma: float) -> int:
 
 
 def _stands_out(run: list[float], size: float, before: list[float], rules: Rules) -> bool:
-    if size <= rules.threshold or len(before) < rules.least_history:
+    count = len(run)
+    if size <= rules.threshold or len(before) < 3 or len(before) + count <= rules.least_history:
         return False
-    if not any(before):
+    is_short = len(before) < rules.least_history
+    if not any(before) and (not is_short or len(set(run)) == 1):
         return True  # an exact quantity, such as a model's size
-    count, sigma = len(run), noise(before)
+    sigma = max(noise(before), noise(run)) if is_short else noise(before)
     if count == 1:
         return size > CLEAR * max(rules.sigmas * sigma, max(before), NARROW * rules.threshold)
     if size < NARROW * rules.threshold and count < SHORTEST_NARROW_RUN:

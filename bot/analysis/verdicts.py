@@ -76,7 +76,7 @@ def check_limits(name: str, runs: Sequence[Run], gate: Gate) -> list[Finding]:
     for metric, limit in gate.limits.items():
         if (head := metrics.value(runs, metric)) is None:
             findings.append(unmeasurable(name, metric))
-        elif _breaks(metric, head, limit):
+        elif METRICS[metric].breaks(head, limit):
             state = LimitState.BROKEN
             findings.append(
                 Finding(name, metric, Verdict.SLOWER, head=head, limit=limit, limit_state=state)
@@ -93,19 +93,17 @@ def _is_better(change: float, threshold: float) -> bool:
     return (1 + change) * (1 + threshold) < 1
 
 
-def _breaks(metric: str, value: float, limit: float) -> bool:
-    return value < limit if METRICS[metric].higher_is_better else value > limit
-
-
 def _limit_state(
     metric: str, limit: float | None, pairs: Sequence[Pair], head: float | None, surely_worse: bool
 ) -> LimitState | None:
     if limit is None or head is None:
         return None
-    if not _breaks(metric, head, limit):
+    if not METRICS[metric].breaks(head, limit):
         return LimitState.MET
     # By most processes, or one stall on the base would excuse the head.
-    over = [_breaks(metric, metrics.value([pair.base], metric) or 0.0, limit) for pair in pairs]
+    over = [
+        METRICS[metric].breaks(metrics.value([pair.base], metric) or 0.0, limit) for pair in pairs
+    ]
     if sum(over) * 2 > len(over):
         return LimitState.ALREADY_BROKEN
     # Equal models can fall on both sides of a limit by chance.

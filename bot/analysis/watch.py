@@ -7,10 +7,12 @@ from dataclasses import replace
 from bot.analysis.series import Point, Series
 from bot.analysis.steps import Rules
 from bot.model.history import Alert, Shape, State
+from bot.model.metrics import METRICS
 
 DIGITS = 4
 MOST_RERUNS = 3
 LARGEST_LOG = 20
+NONE: Mapping[str, float] = {}
 
 
 class Watch:
@@ -21,16 +23,19 @@ class Watch:
         self.alerts: dict[tuple[str, ...], Alert] = {}
         self.has_improved = False
         """At the newest commit."""
+        self.untold: list[Alert] = []
+        """Fixes by earlier commits that no record has, as where jobs ended out of order."""
 
-    def add(self, points: Mapping[str, Point]) -> list[Alert]:
-        """Takes one commit's points by metric, and returns the alerts that it fixes."""
+    def add(self, points: Mapping[str, Point], values: Mapping[str, float] = NONE) -> list[Alert]:
+        """Takes one commit's points and absolute values, and returns the alerts that it fixes."""
         watched = {metric: points[metric] for metric in self.series if metric in points}
         improved = [metric for metric, point in watched.items() if self.series[metric].add(point)]
         self.has_improved = bool(improved)
         fixed = [
-            replace(alert, state=State.FIXED, updated_at=watched[alert.metric].commit)
+            replace(alert, state=State.FIXED, updated_at=point.commit)
             for alert in self.alerts.values()
-            if alert.state is State.OPEN and alert.metric in watched and self._is_gone(alert)
+            if alert.state is State.OPEN and self._is_gone(alert, alert.metric in watched, values)
+            for point in list(points.values())[:1]
         ]
         self.remember(fixed)
         return fixed
@@ -68,11 +73,6 @@ class Watch:
     def remember(self, alerts: Iterable[Alert]) -> None:
         self.alerts |= {alert.key: alert for alert in alerts}
 
-    def level_at(self, commit: str, metric: str) -> float | None:
-        series = self.series.get(metric)
-        index = series.index(commit) if series else None
-        return None if series is None or index is None else series.values[index]
-
     def is_dealt_with(self, suspect: Alert) -> bool:
         """Whether reruns have covered its commits, and it has not grown since."""
         series = self.series.get(suspect.metric)
@@ -105,9 +105,14 @@ class Watch:
             level=round(rise.usual, DIGITS),
         )
 
-    def _is_gone(self, alert: Alert) -> bool:
-        series = self.series[alert.metric]
-        size = math.log1p(alert.change)
+    def _is_gone(self, alert: Alert, is_watched: bool, values: Mapping[str, float]) -> bool:
+        if alert.limit is not None:
+            value = values.get(alert.metric)
+            if value is None or METRICS[alert.metric].breaks(value, alert.limit):
+                return False
+        if not is_watched:
+            return alert.limit is not None
+        series, size = self.series[alert.metric], math.log1p(alert.change)
         # Under the threshold, and nearer the old level than the slow one.
         is_nearer = series.values[-1] < alert.level + size / 2
         return is_nearer and series.is_below(alert.level + series.rules.threshold)

@@ -23,8 +23,10 @@ class Culprit:
     shape: Shape
 
     @property
-    def finding(self) -> Finding:
-        return worst_first(self.report.alerts)[0]
+    def findings(self) -> list[Finding]:
+        """The confirmed ones, without a mean that only echoes the median."""
+        alerts = worst_first(self.report.alerts)
+        return [f for f in alerts if not (f.metric == "mean" and alerts[0].metric == "latency")]
 
 
 def candidates(commits: Sequence[str]) -> list[str]:
@@ -44,20 +46,29 @@ class Blame:
     def rerun(self) -> Report:
         return self._compare(0, len(self._candidates) - 1)
 
-    def culprits(self) -> Iterator[Culprit]:
-        first, last = 0, len(self._candidates) - 1
-        if _has_failed(self.rerun):
-            last = self._last_that_compares(last)
-        while first < last and self._compare(first, last).alerts:
-            culprit = self._bisect(first, last)
-            yield culprit
-            first = self._candidates.index(culprit.report.head)
+    @property
+    def has_failed(self) -> bool:
+        return _has_failed(self.rerun)
 
-    def _last_that_compares(self, failed: int) -> int:
-        works = 0
-        while failed - works > 1:
+    def culprits(self) -> Iterator[Culprit]:
+        """Where the two ends cannot be compared, each is searched from as far as it works."""
+        end = len(self._candidates) - 1
+        spans = [(0, end)]
+        if self.has_failed:
+            last = self._furthest(0, end)
+            spans = [(0, last), (self._furthest(end, last), end)]
+        for first, last in spans:
+            while first < last and self._compare(first, last).alerts:
+                culprit = self._bisect(first, last)
+                yield culprit
+                first = self._candidates.index(culprit.report.head)
+
+    def _furthest(self, start: int, failed: int) -> int:
+        """Of the commits from `start` towards `failed`, the last that can be compared with it."""
+        works = start
+        while abs(failed - works) > 1:
             middle = (works + failed) // 2
-            is_failure = _has_failed(self._compare(0, middle))
+            is_failure = _has_failed(self._compare(*sorted((start, middle))))
             works, failed = (works, middle) if is_failure else (middle, failed)
         return works
 

@@ -13,7 +13,7 @@ from bot.flows.blame import Blame, Culprit, candidates
 from bot.flows.joining import concatenated
 from bot.flows.past import Past
 from bot.flows.workspace import Workspace
-from bot.model.findings import Verdict
+from bot.model.findings import Finding, LimitState, Verdict
 from bot.model.history import Alert, Record, State, StoredCase
 from bot.model.report import Report
 from bot.render import alerts as wording
@@ -71,25 +71,15 @@ def _settle(
     for finding in findings:
         run = newest.corrected(run, suspect, finding) if finding.metric == suspect.metric else run
     newest.join(run)
-    culprits, updates, notes = [], [], []
-    level = suspect.level
-    for culprit in (found := list(blame.culprits())):
-        alert = _alert(suspect, culprit, newest, level)
-        level = alert.level + math.log1p(alert.change)
-        same = [a for a in past.reported(name) if a.first_slow == alert.first_slow]
-        if same:  # on another kind of runner
-            watch.confirm(replace(alert, state=same[-1].state, raised_at=same[-1].raised_at))
-            notes.append(f"{wording.sentence(alert)} That has been reported.")
-        elif (settled := watch.confirm(alert)).raised_at != record.commit:
-            updates.append(settled)
-            notes.append(wording.sentence(settled))
-        else:
-            notes.append(sentence := wording.sentence(alert))
-            culprits.append(replace(culprit.report, measurements=[], notes=[sentence]))
+    found = list(blame.culprits())
+    culprits, updates, notes = _raise(found, suspect, newest, past.reported(name))
     if not found:
         undecided = {f.metric for f in findings if f.verdict is Verdict.INCONCLUSIVE}
-        states = [State.UNDECIDED if a.metric in undecided else State.CLEARED for a in own]
-        watch.remember(replace(a, state=state) for a, state in zip(own, states, strict=True))
+        for alert in own:
+            is_undecided = blame.has_failed or alert.metric in undecided
+            watch.remember(
+                [replace(alert, state=State.UNDECIDED if is_undecided else State.CLEARED)]
+            )
     elif not culprits and not updates:
         findings = [replace(f, gated=False) if f.is_alert else f for f in findings]
     elif not blame.rerun.alerts:  # the head could not be compared
@@ -108,20 +98,48 @@ def _settle(
     )
 
 
-def _alert(suspect: Alert, culprit: Culprit, newest: Newest, level: float) -> Alert:
-    finding, last_good = culprit.finding, culprit.report.base or ""
-    if finding.metric != suspect.metric:
-        level = newest.track.levels.get(suspect.last_good, {}).get(finding.metric, 0.0)
+def _raise(
+    found: list[Culprit], suspect: Alert, newest: Newest, reported: list[Alert]
+) -> tuple[list[Report], list[Alert], list[str]]:
+    """The reports of new culprits, the earlier alerts that have grown, and a note on each."""
+    culprits, updates, notes = [], [], []
+    levels = newest.track.levels.get(suspect.last_good, {}) | {suspect.metric: suspect.level}
+    for culprit in found:
+        own = []
+        for finding in culprit.findings:
+            alert = _alert(suspect, culprit, finding, levels.get(finding.metric, 0.0))
+            levels[alert.metric] = alert.level + math.log1p(alert.change)
+            same = [
+                a for a in reported if (a.first_slow, a.metric) == (alert.first_slow, alert.metric)
+            ]
+            if same:  # on another kind of runner
+                kept = {key: getattr(same[-1], key) for key in ("state", "raised_at", "origin")}
+                newest.watch.confirm(replace(alert, **kept))
+                notes.append(f"{wording.sentence(alert)} That has been reported.")
+            elif (settled := newest.watch.confirm(alert)).raised_at != newest.commit:
+                updates.append(settled)
+                notes.append(wording.sentence(settled))
+            else:
+                own.append(wording.sentence(alert))
+        if own:
+            notes += own
+            culprits.append(replace(culprit.report, measurements=[], notes=own))
+    return culprits, updates, notes
+
+
+def _alert(suspect: Alert, culprit: Culprit, finding: Finding, level: float) -> Alert:
     return replace(
         suspect,
         metric=finding.metric,
-        last_good=last_good,
+        last_good=culprit.report.base or "",
         first_slow=culprit.first_slow,
         last_slow=culprit.report.head,
         change=round(finding.change or 0.0, DIGITS),
         shape=culprit.shape,
         state=State.OPEN,
         level=round(level, DIGITS),
+        limit=finding.limit if finding.limit_state is LimitState.BROKEN else None,
+        origin=f"{suspect.segment} {suspect.benchmark}",
         cause=causes.why(finding),
         operators=tuple(
             (each.name[:LONGEST_NAME], each.op_type, float(f"{each.change:.3g}"))
@@ -133,4 +151,4 @@ def _alert(suspect: Alert, culprit: Culprit, newest: Newest, level: float) -> Al
 def _misleads(newest: Newest, run: StoredCase) -> bool:
     recent = [entry.commit for entry in newest.track.entries[1 - CLEARED_IN_A_ROW :]]
     cleared = {a.raised_at for a in newest.watch.alerts.values() if a.state is State.CLEARED}
-    return run.verdict is Verdict.SLOWER or cleared >= {*recent, newest.commit}
+    return newest.commit in cleared and (run.verdict is Verdict.SLOWER or cleared >= set(recent))

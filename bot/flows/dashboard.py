@@ -24,7 +24,7 @@ ADDRESS = re.compile(
 
 
 def build(folder: Path, repo: git.Repo, credentials: git.Settings = ()) -> Overview:
-    if folder.exists() and any(folder.iterdir()) and not (folder / dashboard.DATA).is_dir():
+    if folder.exists() and any(folder.iterdir()) and not (folder / dashboard.MARK).is_file():
         raise UsageError(f"{folder} holds other files. Name a new or empty folder.")
     overview = read(repo, credentials)
     shutil.rmtree(folder / dashboard.DATA, ignore_errors=True)

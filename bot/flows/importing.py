@@ -1,6 +1,5 @@
 """Bring another tool's history into the data branch."""
 
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -42,7 +41,7 @@ def import_history(file: Path, config_file: Path | None) -> list[str]:
 
 def _resolved(repo: git.Repo, written: list[str]) -> dict[str, str]:
     """A full hash needs no object, which a shallow clone may lack."""
-    full = {c: c.lower() for c in written if re.fullmatch(r"(?i)[0-9a-f]{40}|[0-9a-f]{64}", c)}
+    full = {c: c.lower() for c in written if git.FULL_HASH.fullmatch(c.lower())}
     others = [c for c in written if c not in full and c.isprintable()]
     asked = "".join(f"{commit}^{{commit}}\n" for commit in others)
     answers = repo.run("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()

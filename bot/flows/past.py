@@ -1,5 +1,6 @@
 """What is known of a commit's ancestors, for each case."""
 
+import functools
 from collections import defaultdict
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from bot.analysis.watch import Watch
 from bot.config import Case
 from bot.flows.workspace import Workspace
 from bot.measure.bench import Bench
-from bot.model.history import Alert, State
+from bot.model.history import IMPORTED, Alert, Record, State
 from bot.store import lineage
 from bot.store.branch import DataBranch
 
@@ -25,10 +26,8 @@ class Past:
         self._age = {each: index for index, each in enumerate(self.line)}
         self.is_known = branch is not None
         self._machine = Bench(workshop.launchers, workshop.scratch).machine
-        config, window = workspace.config_path, self._settings.window
-        runs = lineage.recent_records(branch, config, self.line[1:], window) if branch else {}
+        records = self._records(workspace, branch) if branch else []
         self.notes = branch.notes if branch else []
-        records = (record for each in runs.values() for record in each)
         self._tracks = history.tracks(records, workspace.cases)
         self._names = defaultdict(list)
         for name, case in history.owners(self._tracks, workspace.cases).items():
@@ -77,12 +76,39 @@ class Past:
         fresh = Watch(name, segment, rules)
         still_open = (alert for alert in watch.alerts.values() if alert.state is State.OPEN)
         fresh.remember(replace(alert, segment=segment) for alert in still_open)
+        fresh.untold = watch.untold
+        fresh.remember(watch.untold)
         return fresh, Track(levels=track.levels)
 
     def reported(self, name: str) -> list[Alert]:
         """On any runner, oldest first."""
         entries = (e for track in self._tracks.get(name, {}).values() for e in track.entries)
         return [alert for entry in entries for alert in entry.alerts if alert.is_confirmed]
+
+    def _records(self, workspace: Workspace, branch: DataBranch) -> list[Record]:
+        """The window's, oldest first. A case that runs rarely is sought further back."""
+        cases, window = workspace.cases, self._settings.window
+        kinds = {case.name: history.runner_kind(case, self._machine) for case in cases}
+        present_name = history.renaming(cases)
+        owner = functools.cache(lambda name: history.owners([present_name(name)], cases))
+        sought, records = set(kinds), []
+        runs = lineage.newest_runs(branch, workspace.config_path, self.line[1:], window)
+        for count, sheets in enumerate(runs, 1):
+            found = set()
+            for sheet in sheets:
+                own = {
+                    index: case.name
+                    for index, name in enumerate(sheet.cases if sought else ())
+                    for case in owner(name).values()
+                    if case.name in sought and sheet.segment[index].startswith(kinds[case.name])
+                }
+                found |= set(own.values())
+                if own or count <= window:
+                    records.append(sheet.record(None if count <= window else own))
+            sought -= found
+            if count >= window and (not sought or set(sheets[0].segment) == {IMPORTED}):
+                break
+        return sorted(records, key=lambda record: (-self._age[record.commit], record.time))
 
     def _on_this_runner(self, case: Case) -> list[Track]:
         kind = history.runner_kind(case, self._machine)

@@ -15,6 +15,7 @@ from bot.flows.past import Past
 from bot.flows.survey import survey
 from bot.flows.workspace import Workspace
 from bot.formats import report_file
+from bot.measure.bench import Bench
 from bot.model.history import Alert, Record, State, StoredCase
 from bot.model.report import Report
 from bot.render import alerts as wording
@@ -52,13 +53,15 @@ def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
         raise UsageError(f"{first} is not on the first-parent line of {last}. Write OLD..NEW.")
     line = line[: line.index(start)]
     (branch := data_branch(workspace)).fetch()
-    present_name = history.renaming(workspace.cases)
-    done: dict[str, set[str]] = defaultdict(set)
+    machine = Bench(workspace.workshop.launchers, workspace.workshop.scratch).machine
+    present_name, done = history.renaming(workspace.cases), defaultdict[str, set[str]](set)
+    kinds = {case.name: history.runner_kind(case, machine) for case in workspace.cases}
     for sheet in branch.read(line):
         if sheet.config == workspace.config_path:
-            measured = (present_name(n) for n, run in sheet.record.cases.items() if run.is_paired)
-            owners = history.owners(measured, workspace.cases)
-            done[sheet.commit] |= {case.name for case in owners.values()}
+            segments = dict(zip(map(present_name, sheet.cases), sheet.segment, strict=True))
+            for name, case in history.owners(segments, workspace.cases).items():
+                if segments[name].startswith(kinds[case.name]):  # a case that failed has none
+                    done[sheet.commit].add(case.name)
     return (commit for commit in reversed(line) if len(done[commit]) < len(workspace.cases))
 
 

@@ -61,7 +61,7 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
             f"{BRANCH} has no results of this config for HEAD or its ancestors. "
             "Run `laggard record` or `laggard import` first, or name a CSV file."
         )
-    tracks = history.tracks((sheet.record for sheet in sheets), config.expand(settings))
+    tracks = history.tracks((sheet.record() for sheet in sheets), config.expand(settings))
     commits = list(dict.fromkeys(sheet.commit for sheet in sheets))
     return _replay(list(_courses(tracks)), commits, settings, only, branch.notes)
 

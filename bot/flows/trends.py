@@ -1,5 +1,6 @@
 """How the flagged benchmarks have fared on the default branch."""
 
+import itertools
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -23,8 +24,10 @@ def with_trends(report: Report, repo: git.Repo, scratch: Path, credentials: git.
     if not (flagged and report.base and branch.fetch()):
         return report
     line = lineage.first_parents(repo, scratch / report.base, credentials, report.base, SEARCHED)
-    runs = lineage.recent_records(branch, report.config, line, COMMITS)
-    tracks, trends = history.tracks((run for each in runs.values() for run in each), []), {}
+    runs = list(
+        itertools.islice(lineage.newest_runs(branch, report.config, line, COMMITS), COMMITS)
+    )
+    tracks, trends = history.tracks((run.record() for each in runs[::-1] for run in each), []), {}
     for finding in flagged:
         own = sorted(
             tracks.get(finding.benchmark, {}).values(),

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -86,7 +85,7 @@ class Workspace:
     def resolve(self, revision: str) -> str:
         if commit := self.repo.find_commit(revision):
             return commit
-        if re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", revision):
+        if git.FULL_HASH.fullmatch(revision):
             return revision  # perhaps a pull request's merge commit, which the mirror will fetch
         raise UsageError(
             f"{revision!r} is not a commit here. Check its spelling, or fetch it: "

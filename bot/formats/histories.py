@@ -4,6 +4,7 @@ Reading a CSV imports nothing heavy, as that would take longer than replaying it
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
@@ -29,6 +30,7 @@ GENERAL_METRICS = {
     (units.BANDWIDTH, True): "bandwidth",
 }
 MOST_NAMED = 5
+MOST_STEPS_BACK = 1 / 3
 Entry = tuple[str, str, str, Quantity, float | None]
 """A commit, a time, a benchmark, what it measures, and the value as written."""
 History = tuple[list[Row], list[str]]
@@ -68,10 +70,25 @@ def _from_table(table: Table) -> History:
         (commit, time, *entry)
         for commit, time, entry in zip(commits, times, csv_results.entries(table), strict=True)
     ]
-    if all(times) and times[0] > times[-1] and times == sorted(times, reverse=True):
-        entries.reverse()
+    if all(times) and _is_out_of_order(entries):
+        # Commits of one date keep the file's direction.
+        entries = sorted(entries[:: -1 if times[0] > times[-1] else 1], key=lambda e: e[1])
     _require_comparable(table, entries)
     return _rows(entries, notes)
+
+
+def _is_out_of_order(entries: list[Entry]) -> bool:
+    """Some dates may go back in a history that is in order, as where a commit was rebased."""
+    latest: dict[tuple[str, str], str] = {}
+    back = forth = 0
+    for _, time, name, kind, _ in entries:
+        before = latest.get((name, kind.metric), time)
+        back, forth, latest[name, kind.metric] = (
+            back + (time < before),
+            forth + (time > before),
+            time,
+        )
+    return back > forth * MOST_STEPS_BACK
 
 
 def _require_comparable(table: Table, entries: list[Entry]) -> None:
@@ -97,20 +114,33 @@ def _require_comparable(table: Table, entries: list[Entry]) -> None:
 
 
 def _rows(entries: list[Entry], notes: list[str]) -> History:
-    series = _series({(entry[2], entry[3]) for entry in entries if entry[4]})
-    rows, gaps = [], []
+    series = _series({(entry[2], entry[3]) for entry in entries if entry[4] is not None})
+    rows, gaps, has_risen = [], [], set[tuple[str, str]]()
     for commit, time, name, kind, value in entries:
         if value and 0 < value < LARGEST:
+            has_risen.add((name, kind.metric))
             rows.append(Row(commit, *series[name, kind], value * kind.factor, time))
+        elif value == 0 and _is_amount(kind) and (name, kind.metric) not in has_risen:
+            rows.append(Row(commit, *series[name, kind], 0.0, time))
         else:
             gaps.append(f"{name} at {commit[:12]}")
     if not rows:
         raise FormatError("it has no value above zero. Check that it is the right file")
+    spellings = defaultdict(list)
+    for name in dict.fromkeys(name for name, _ in series.values()):
+        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
+    if alike := next((sorted(names) for names in spellings.values() if names[1:]), None):
+        notes.append(f"{alike[0]!r} and {alike[1]!r} count as two benchmarks. Is one misspelled?")
     if gaps:
         more = f" and {len(gaps) - MOST_NAMED:,} more" * (len(gaps) > MOST_NAMED)
         named = ", ".join(gaps[:MOST_NAMED]) + more
         notes.append(f"Left out, as failed, empty or not a number above zero: {named}.")
     return rows, notes
+
+
+def _is_amount(kind: Quantity) -> bool:
+    """One can be zero until it first rises, which no time or rate can."""
+    return kind.unit != units.SECONDS and kind.higher_is_better is False
 
 
 def _series(kinds: set[tuple[str, Quantity]]) -> dict[tuple[str, Quantity], tuple[str, str]]:

@@ -45,6 +45,10 @@ class Alert:
     segment: str = ""
     level: float = 0.0
     """The series before the slowdown, by which a fix is known."""
+    limit: float | None = None
+    """One that it broke, and that a fix must meet."""
+    origin: str = ""
+    """The segment and name that it was raised under, by which its comment knows it."""
     cause: str = ""
     operators: tuple[tuple[str, str, float], ...] = ()
     """The name, type and added seconds of the nodes that gained most."""

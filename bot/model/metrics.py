@@ -14,6 +14,9 @@ class Metric:
     min_calls: int = 1
     """Calls that one process must time before this metric is reported."""
 
+    def breaks(self, value: float, limit: float) -> bool:
+        return value < limit if self.higher_is_better else value > limit
+
 
 OF_HARNESSES = {
     "throughput": Metric("1/s", "throughput", higher_is_better=True),

@@ -4,10 +4,13 @@ from bot.model.history import Alert, Replay, Shape, State
 from bot.model.metrics import METRICS
 from bot.render.words import counted, label, name, percent, printable
 
+FROM_NOTHING = 1e6
+
 
 def sentence(alert: Alert) -> str:
-    size, title = percent(alert.change), METRICS[alert.metric].title
-    worse = f"{size}% slower" if alert.metric == "latency" else f"{size}% worse in {title}"
+    size = f"{percent(alert.change)}%" if alert.change < FROM_NOTHING else "far"
+    title = METRICS[alert.metric].title
+    worse = f"{size} slower" if alert.metric == "latency" else f"{size} worse in {title}"
     first, last = (name(label(commit)) for commit in (alert.first_slow, alert.last_slow))
     when = {
         Shape.STEP: f" at {first}",

@@ -86,7 +86,7 @@ def _keys(section: str) -> list[str]:
 
 
 def _key(alert: Alert) -> str:
-    return digest(f"{alert.benchmark} {alert.metric} {alert.segment} {alert.first_slow}")
+    return digest(f"{alert.origin} {alert.metric} {alert.first_slow}")
 
 
 def _commit(commit: str) -> str:

@@ -16,6 +16,8 @@ from bot.model.metrics import METRICS
 from bot.model.overview import Column, Overview, Timeline
 
 DATA = "laggard-data"
+MARK = f"{DATA}/plotly.js"
+"""By which an earlier dashboard is known."""
 SPARK = 40
 PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)$")
 Commits = Mapping[str, dict[str, Any]]
@@ -23,10 +25,9 @@ Commits = Mapping[str, dict[str, Any]]
 
 def files(overview: Overview) -> Iterator[tuple[str, bytes]]:
     """What the first screen needs is apart from the rest, which loads when a chart is opened."""
+    yield MARK, resources.files("plotly").joinpath("package_data/plotly.min.js").read_bytes()
     for asset in resources.files("bot.render").joinpath("site").iterdir():
         yield asset.name, asset.read_bytes()
-    plotly = resources.files("plotly").joinpath("package_data/plotly.min.js")
-    yield f"{DATA}/plotly.js", plotly.read_bytes()
     commits = {commit[0]: _commit(*commit) for commit in overview.commits}
     yield _script("commits", list(commits.values()))
     yield _script("index", _index(overview, commits))

@@ -1,12 +1,13 @@
 """A commit's first-parent ancestors, and what the data branch has of them."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bot import git
-from bot.model.history import Record
 from bot.store.branch import DataBranch
 from bot.store.remote import Remote
+from bot.store.sheets import Sheet
 
 DEEPEST = 2000
 """How far back `record` looks for measured commits."""
@@ -24,18 +25,18 @@ def first_parents(
     return known + Remote(source, folder, credentials).first_parents(oldest, count - len(known))
 
 
-def recent_records(
-    branch: DataBranch, config: str, line: Sequence[str], count: int
-) -> dict[str, list[Record]]:
-    """The runs of the newest `count` measured commits of `line`, oldest first."""
-    found: dict[str, list[Record]] = {}
-    start, size = 0, count + count // 4
-    while start < len(line) and len(found) < count:
-        for sheet in branch.read(line[start : start + size]):
-            if sheet.config == config and (len(found) < count or sheet.commit in found):
-                found.setdefault(sheet.commit, []).append(sheet.record)
+def newest_runs(
+    branch: DataBranch, config: str, line: Sequence[str], expected: int
+) -> Iterator[list[Sheet]]:
+    """Those of each measured commit of `line`. It fetches about as many as `expected` at first."""
+    start, size = 0, expected + expected // 4
+    while start < len(line):
+        sheets = (
+            sheet for sheet in branch.read(line[start : start + size]) if sheet.config == config
+        )
+        for _, runs in itertools.groupby(sheets, key=lambda sheet: sheet.commit):
+            yield list(runs)
         start, size = start + size, size * 6
-    return {c: sorted(found[c], key=lambda run: run.time) for c in reversed(line) if c in found}
 
 
 def summaries(source: git.Repo, folder: Path, line: Sequence[str]) -> dict[str, tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -52,15 +53,14 @@ class Sheet:
         if metrics.union(self.values, self.changes, self.control_levels) - METRICS.keys():
             raise ValueError("it has an unknown metric")
 
-    @property
-    def record(self) -> Record:
+    def record(self, only: Iterable[int] | None = None) -> Record:
         cases = {
-            name: StoredCase(
+            self.cases[i]: StoredCase(
                 *(self.verdict[i], self.control[i], self.runtime[i]),
                 *(_row(self.values, i), _row(self.changes, i), self.segment[i]),
                 *(_row(self.control_levels, i), self.is_control[i], self.provider[i]),
             )
-            for i, name in enumerate(self.cases)
+            for i in (range(len(self.cases)) if only is None else only)
         }
         return Record(self.commit, self.config, self.time, self.machine, cases, self.alerts)
 
