@@ -228,3 +228,10 @@ def test_a_fault_in_explaining_leaves_the_verdict(tmp_path, monkeypatch):
     finding, notes = explained(tmp_path, {})
     assert finding.is_slowdown
     assert notes == ["m could not be profiled. No space left on device"]
+
+
+def test_an_increase_within_the_noise_has_no_cause(tmp_path):
+    before = {"NeonConvolution2d": 900}
+    finding = compared(tmp_path, armnn(before, 1), armnn({"NeonPermute": 70, **before}, 1))
+    assert finding.why == "noise in the profile hides the cause."
+    assert finding.explanation.differences[0].op_type == "Permute"

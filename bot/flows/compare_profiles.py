@@ -10,6 +10,7 @@ from bot.errors import UsageError
 from bot.flows.profiling import warm
 from bot.formats.profiles import measurements, read_profile
 from bot.model.evidence import Machine
+from bot.model.explanation import Doubt
 from bot.model.findings import Finding, Verdict
 from bot.model.profile import Profile
 from bot.model.report import Report
@@ -65,5 +66,9 @@ def _judge(base: Profile, head: Profile, threshold: float) -> Finding:
     )
     if change > threshold:
         every = frozenset(node.op_type for node in head.nodes)  # there is no second pair to ask
-        finding = operators.account(base, head, gain.change, suspects=every).attach(finding)
+        found = operators.account(base, head, gain.change, suspects=every)
+        if not gain.is_clear:  # a share of an increase that may not exist means nothing
+            doubted = replace(found.explanation, doubt=Doubt.NOISE)
+            found = replace(found, cause=None, explanation=doubted)
+        finding = found.attach(finding)
     return replace(finding, why=causes.why(finding))
