@@ -1,4 +1,4 @@
-"""What a long history costs: the branch's size, and the time that `record` spends on it.
+"""What a long history costs: the branch's size, `record`'s time on it, and the dashboard's.
 
 python benchmarks/history.py FOLDER [--commits 1000 10000] [--benchmarks 100] [--repeats 5]
 
@@ -8,12 +8,15 @@ The results are made up, with the noise of real ones. FOLDER keeps each reposito
 import argparse
 import hashlib
 import random
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from speed import LAGGARD, timed
 
 from bot import config
 from bot.analysis import history
@@ -144,6 +147,24 @@ def seconds_from_a_fresh_clone(remote):
         return time.perf_counter() - start
 
 
+def dashboard_seconds(remote):
+    """To build it from a fresh clone, to show its first screen, and to draw a chart."""
+    from playwright.sync_api import sync_playwright
+
+    with tempfile.TemporaryDirectory() as clone, sync_playwright() as driver:
+        git(clone, "clone", "--depth=1", f"file://{remote}", ".")
+        building = timed(clone, LAGGARD, "dashboard", "site")
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        page.goto(f"file://{clone}/site/index.html")
+        link = page.locator("#benchmarks a").first
+        link.wait_for()
+        shown = time.perf_counter()
+        link.click()
+        page.get_by_role("button", name="All").wait_for()
+        return building, shown - start, time.perf_counter() - shown
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -161,3 +182,5 @@ if __name__ == "__main__":
         size = int(git(remote, "rev-list", "--disk-usage", "--objects", branch.BRANCH))
         took = statistics.median(seconds_from_a_fresh_clone(remote) for _ in range(options.repeats))
         print(f"{count:,} commits: {took:.2f} s, and {size / 1e6:.1f} MB packed")
+        times = dashboard_seconds(remote)
+        print("  dashboard: built in {:.1f} s, shown in {:.2f} s, a chart in {:.1f} s".format(*times))

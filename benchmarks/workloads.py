@@ -32,7 +32,7 @@ def attention(i):
 WORKLOADS = {
     "tiny": (dense, 24, 48),
     "attention": (attention, 128, 192),
-    "long": (dense, 10_000, 512),
+    "long": (dense, 5_000, 512),
 }
 
 

@@ -113,3 +113,8 @@ def test_a_link_to_another_config_does_not_escape_the_base(project, tmp_path, ta
     (project.path / "laggard.toml").symlink_to(target)
     changes, (m,) = held(project, tmp_path, [base, project.commit({})])
     assert (len(changes), m.gate.threshold) == (1, 0.03)
+
+
+def test_a_base_config_that_holds_no_gate_is_told(hold):
+    changes, _ = hold("not toml", BASE)
+    assert "not valid" in changes[0]

@@ -91,6 +91,12 @@ def test_two_steps_are_two_alerts_and_a_fix_closes_them():
     assert [(a.first_slow, a.state) for a in alerts] == [("30", State.FIXED), ("36", State.FIXED)]
 
 
+def test_the_revert_of_a_large_slowdown_is_its_fix_despite_a_wide_interval():
+    (alert,) = final([0] * 5 + [0.9] * 3 + [0.04] * 3, margin=0.03)
+    assert (alert.state, alert.updated_at) == (State.FIXED, "8")
+    assert final([0] * 5 + [0.9] * 3 + [0.2] * 3, margin=0.03)[0].state is State.OPEN
+
+
 def test_losing_an_improvement_is_a_slowdown():
     assert [a.first_slow for a in final(noisy([0] * 30 + [-0.2] * 10 + [0] * 9, 0.005))] == ["40"]
 

@@ -23,6 +23,13 @@ def test_it_covers_what_was_reported_and_a_larger_slowdown_alerts_again(hub):
     assert finish(hub, report(slower(change=0.20), head="d"), run=6).report.exit_code == 0
 
 
+def test_a_large_slowdown_may_sway_between_runs(github):
+    push(github, report(slower(change=1.43)))
+    github.label(1)
+    assert finish(github, report(slower(change=1.55)), run=2).report.exit_code == 0
+    assert push(github, report(slower(change=2.0), head="c"), run=3).report.exit_code == 1
+
+
 def test_it_covers_no_other_benchmark_or_metric(github):
     push(github, report(slower()))
     github.label(1)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.analysis.series import Point, Series
 from bot.analysis.steps import Rules
 from bot.model.history import Alert, Shape, State
-from bot.model.metrics import METRICS
+from bot.model.metrics import METRICS, SWAY
 
 DIGITS = 4
 MOST_RERUNS = 3
@@ -113,9 +113,10 @@ class Watch:
         if not is_watched:
             return alert.limit is not None
         series, size = self.series[alert.metric], math.log1p(alert.change)
-        # Under the threshold, and nearer the old level than the slow one.
-        is_nearer = series.values[-1] < alert.level + size / 2
-        return is_nearer and series.is_below(alert.level + series.rules.threshold)
+        near, halfway = max(series.rules.threshold, SWAY * size), size / 2
+        is_back = series.values[-1] < alert.level + min(near, halfway)
+        sure = max(near, halfway) if series.is_paired else near
+        return is_back and series.is_below(alert.level + sure)
 
     def _goes_on(self, earlier: Alert, alert: Alert) -> bool:
         """Whether both are stretches of one drift."""

@@ -27,6 +27,8 @@ Loosened = tuple[str, str, Any]
 def hold(workspace: Workspace, base: Commit, head: Commit) -> list[str]:
     """Changes the workspace's cases. A threshold that the head makes stricter applies at once."""
     before, after = workspace.config_at(base), workspace.config_at(head) or workspace.config
+    if before is None and base.read(workspace.config_path):
+        return ["The base's config is not valid, so its thresholds could not be applied."]
     if before is None or before == after:
         return []
     earlier = {case.name: case for case in config.expand(before)}

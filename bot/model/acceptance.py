@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.model.findings import Finding, worst_first
-from bot.model.metrics import METRICS
+from bot.model.metrics import METRICS, SWAY
 from bot.model.report import Report
 
 LABEL = "perf-accepted"
@@ -42,7 +42,8 @@ def covers(accepted: Sizes, finding: Finding) -> bool:
     size, spread = _size(finding)
     least = SCALE * math.log1p(finding.threshold or LEAST_GROWTH)
     earlier = filter(None, (accepted.get(_key(finding, metric)) for metric in metrics))
-    return any(size - was <= max(least, math.hypot(spread, noise)) for was, noise in earlier)
+    sway = SWAY * size if METRICS[finding.metric].unit != "B" and finding.change else 0
+    return any(size - was <= max(least, sway, math.hypot(spread, noise)) for was, noise in earlier)
 
 
 def apply(accepted: Sizes, report: Report) -> Report:
