@@ -183,4 +183,6 @@ if __name__ == "__main__":
         took = statistics.median(seconds_from_a_fresh_clone(remote) for _ in range(options.repeats))
         print(f"{count:,} commits: {took:.2f} s, and {size / 1e6:.1f} MB packed")
         times = dashboard_seconds(remote)
-        print("  dashboard: built in {:.1f} s, shown in {:.2f} s, a chart in {:.1f} s".format(*times))
+        print(
+            "  dashboard: built in {:.1f} s, shown in {:.2f} s, a chart in {:.1f} s".format(*times)
+        )

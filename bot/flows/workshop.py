@@ -21,8 +21,9 @@ class Workshop:
 @contextlib.contextmanager
 def open_workshop(progress: Progress, scratch: Path | None = None) -> Iterator[Workshop]:
     """A scratch folder that is given outlives the workshop."""
-    # Cancelling a job then cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Cancelling a job then cleans up as Ctrl-C does, even if its runner was started ignoring that.
+    for cancellation in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(cancellation, signal.default_int_handler)
     with contextlib.ExitStack() as cleanup:
         if scratch is None:
             made = tempfile.TemporaryDirectory(prefix="laggard-", ignore_cleanup_errors=True)
