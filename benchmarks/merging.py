@@ -47,7 +47,7 @@ def main() -> None:
         report = report_file.load(options.report)
     else:
         with open_workshop(lambda _step, _done: None) as workshop:
-            report = demo.demo(workshop)[1]
+            report = demo.demo(workshop, workshop.scratch / "site")[1]
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, f"{shard}.json") for shard in range(1, options.shards + 1)]
         for shard, file in enumerate(files, 1):

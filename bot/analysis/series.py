@@ -79,6 +79,8 @@ class Series:
         return self.commits.index(commit) if commit in self.commits else None
 
     def _fall(self) -> Rise | None:
+        if max(self.values) - self.values[-1] <= self.rules.threshold:
+            return None
         count = 1 if self.is_paired else SHORTEST_FALL
         earlier, recent = self.values[:-count], median(self.values[-count:])
         if not earlier or recent > max(median(earlier), earlier[0]) - self.rules.threshold / 2:

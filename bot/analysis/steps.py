@@ -47,7 +47,7 @@ def find_rise(
 
     `margin` is that of the newest value, where values were measured against a control.
     """
-    if len(level) < 2:
+    if len(level) < 2 or max(level[-3:]) - min(level) <= rules.threshold:
         return None
     if margin is None:
         rise = _step(level, past, rules) or _drift(level, past, rules)
@@ -92,9 +92,10 @@ def _paired(level: list[float], past: list[float], rules: Rules, margin: float) 
 def _step(level: list[float], past: list[float], rules: Rules) -> Rise | None:
     usual = _usual(level, rules)
     newest, second = level[-1] - usual, level[-2] - usual
-    is_lone = second <= 0 and newest < CLEAR * NARROW * rules.threshold and len(set(level)) > 2
-    if newest < rules.threshold / 2 or is_lone:
+    if newest < rules.threshold / 2 or max(level[-3:]) - usual <= rules.threshold * 0.75:
         return None
+    if second <= 0 and newest < CLEAR * NARROW * rules.threshold and len(set(level)) > 2:
+        return None  # a lone value, and not a clear one
     start = _onset([value - usual for value in level], noise(past, level))
     usual = median(level[:start])
     run = [value - usual for value in level[start:]]
@@ -148,8 +149,9 @@ def _stands_out(run: list[float], size: float, before: list[float], rules: Rules
 def _drift(level: list[float], past: list[float], rules: Rules) -> Rise | None:
     """A level's end against its beginning, as a slow rise carries the median along."""
     count = rules.least_history
-    usual, recent = median(level[:count]), level[-count:]
-    if len(level) < 2 * count or (size := median(recent) - usual) <= rules.threshold:
+    if len(level) < 2 * count or min(recent := level[-count:]) <= (usual := median(level[:count])):
+        return None
+    if (size := median(recent) - usual) <= rules.threshold:
         return None
     sigma, earlier = noise(past, level), sorted(level[: len(level) // 2])
     is_new = min(recent) > earlier[len(earlier) * 3 // 4] and usual + size > earlier[-2]

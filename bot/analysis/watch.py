@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from bot.analysis.series import Point, Series
-from bot.analysis.steps import Rules
+from bot.analysis.steps import Rise, Rules
 from bot.model.history import Alert, Shape, State
 from bot.model.metrics import METRICS, SWAY
 
@@ -31,6 +31,8 @@ class Watch:
         watched = {metric: points[metric] for metric in self.series if metric in points}
         improved = [metric for metric, point in watched.items() if self.series[metric].add(point)]
         self.has_improved = bool(improved)
+        if not self.alerts:
+            return []
         fixed = [
             replace(alert, state=State.FIXED, updated_at=point.commit)
             for alert in self.alerts.values()
@@ -42,10 +44,10 @@ class Watch:
 
     def suspects(self) -> list[Alert]:
         """What the newest commit shows, unless a rerun has dealt with it."""
-        found = {metric: self._suspect(metric) for metric in self.series}
-        if found.get("latency"):
+        found = {m: self._suspect(m, rise) for m, s in self.series.items() if (rise := s.rise())}
+        if "latency" in found:
             found.pop("mean", None)  # it would only echo the median
-        return [alert for alert in found.values() if alert and not self.is_dealt_with(alert)]
+        return [alert for alert in found.values() if not self.is_dealt_with(alert)] if found else []
 
     def confirm(self, alert: Alert) -> Alert:
         """Begins a new level. Returns the alert, or the earlier one that it continues."""
@@ -89,10 +91,8 @@ class Watch:
         ]
         return State.CLEARED in reruns or reruns.count(State.UNDECIDED) >= MOST_RERUNS
 
-    def _suspect(self, metric: str) -> Alert | None:
+    def _suspect(self, metric: str, rise: Rise) -> Alert:
         series = self.series[metric]
-        if not (rise := series.rise()):
-            return None
         good, first, newest = (series.commits[i] for i in (rise.start - 1, rise.start, -1))
         return Alert(
             *(self.benchmark, metric, good, first, newest if rise.gradual else first),
