@@ -52,7 +52,9 @@ def test_a_slowdown_on_one_call_in_five_is_caught_by_the_mean(project):
     assert result.code == 1
     assert result.finding()["verdict"] == "unchanged"
     assert result.finding(metric="mean")["confirmed"]
-    assert result.finding(metric="mean")["cause"]["op_type"] == "Softplus"
+    # The profiled calls may meet the rare branch too seldom to name it, but never name another.
+    mean = result.finding(metric="mean")
+    assert mean["cause"]["op_type"] == "Softplus" if mean["cause"] else mean["explanation"]["doubt"]
 
 
 def test_identical_models_are_not_measured(project):

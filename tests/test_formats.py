@@ -6,7 +6,7 @@ import pytest
 from support import harnesses
 from support.harnesses import DOCUMENTS, TEXTS
 
-from bot.config.schema import FORMATS
+from bot.config.values import FORMATS
 from bot.errors import FormatError
 from bot.flows.show import read_anything
 from bot.formats import text

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from bot.config import schema
+from bot.config import schema, values
 from bot.model.metrics import METRICS
 
 ROOT = Path(__file__).parents[2]
 FILE = ROOT / "config/laggard.schema.json"
 QUANTITY = {"type": "string"}
 SUGGESTIONS = {
-    "format": {"examples": list(schema.FORMATS)},
+    "format": {"examples": list(values.FORMATS)},
     "providers": {"examples": [["cpu"], ["cuda"], ["tensorrt"]]},
     "threshold": {"examples": ["3%"]},
     "thresholds": {"properties": {name: {"examples": ["5%", "off"]} for name in METRICS}},

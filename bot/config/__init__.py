@@ -2,9 +2,10 @@
 
 from bot.config.cases import Case
 from bot.config.reading import DEFAULT_NAME, key, parse, read
-from bot.config.schema import CPU, CUDA, TENSORRT, Benchmark, Config
+from bot.config.schema import Benchmark, Config
 from bot.config.sharding import assign
 from bot.config.sweeps import expand
+from bot.config.values import CPU, CUDA, TENSORRT
 
 __all__ = [
     "CPU",

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bot.config.schema import CPU, CUDA, TENSORRT, Benchmark
+from bot.config.schema import Benchmark
+from bot.config.values import CPU, CUDA, TENSORRT
 from bot.model.metrics import OF_HARNESSES, Gate
 
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.config import schema
+from bot.config.values import suggest
 from bot.errors import UsageError
 
 DEFAULT_NAME = "laggard.toml"
@@ -127,7 +128,7 @@ def _advise_on_key(place: tuple[str | int, ...]) -> str:
     if len(place) == 1 and key in schema.Benchmark.model_fields:
         return "put it under [defaults] or [[benchmark]]"
     table = TABLES[place[0]] if place[1:] else schema.Config
-    return schema.suggest(key, table.model_fields)
+    return suggest(key, table.model_fields)
 
 
 def _label(data: dict[str, Any], index: int) -> str:

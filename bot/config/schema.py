@@ -1,31 +1,27 @@
 """The keys of laggard.toml. docs/config.md describes each."""
 
-import difflib
-import posixpath
 import re
-from collections.abc import Iterable
-from functools import partial
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from bot import units
-from bot.model.metrics import METRICS
-
-CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
-SUFFIX = "ExecutionProvider"
-PROVIDERS = {
-    name.lower(): name + SUFFIX
-    for name in (
-        *("CPU", "CUDA", "Tensorrt", "ROCM", "MIGraphX", "OpenVINO", "Dnnl", "CoreML"),
-        *("Xnnpack", "QNN", "ACL", "ArmNN", "WebGpu"),
-    )
-}
-METRIC_ALIASES = {"p50": "latency", "median": "latency"}
-FORMATS = (
-    *("pytest-benchmark", "google-benchmark", "hyperfine", "pyperf", "go-bench", "trtexec"),
-    *("github-action-benchmark", "browser-session", "inference-profile", "csv"),
+from bot.config.values import (
+    CPU,
+    LISTED,
+    SWEEP,
+    Duration,
+    Format,
+    Function,
+    Limits,
+    Percent,
+    Provider,
+    Range,
+    Size,
+    Text,
+    Thresholds,
+    Written,
 )
+
 KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
@@ -37,109 +33,9 @@ KINDS = {
 """The key that makes each kind of benchmark, and the keys that not every kind has."""
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    choices = list(choices)
-    close = difflib.get_close_matches(word.lower(), choices, 1)
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
-
-
 def foreign_keys(kind: str) -> set[str]:
     """Those that mean nothing to that kind of benchmark."""
     return set(KINDS).union(*KINDS.values()) - {kind, *KINDS[kind]}
-
-
-def _provider(written: str) -> str:
-    short = written.strip().lower().removesuffix(SUFFIX.lower())
-    if short in PROVIDERS:
-        return PROVIDERS[short]
-    if written.endswith(SUFFIX):  # a build of the user's own may have any
-        return written
-    meant = {"gpu": "cuda", "trt": "tensorrt"}.get(short, written)
-    raise ValueError(f"unknown provider {written!r}; {suggest(meant, PROVIDERS)}")
-
-
-def _format(written: str) -> str:
-    if written.lower() not in FORMATS:
-        raise ValueError(f"unknown format {written!r}; {suggest(written, FORMATS)}")
-    return written.lower()
-
-
-def _function(written: str) -> str:
-    if not re.fullmatch(r".+\.py:[^\W\d]\w*", written):
-        raise ValueError('write a file and a name in it, such as "benchmarks/tokenizer.py:prepare"')
-    return _inside(written)
-
-
-def _inside(path: str) -> str:
-    if posixpath.normpath(path).split("/")[0] in ("", ".", "..", "~"):
-        raise ValueError("must be a path inside the repository, so that each side has its own")
-    return path
-
-
-def _metric(written: str) -> str:
-    name = METRIC_ALIASES.get(written.lower(), written.lower())
-    if name not in METRICS:
-        raise ValueError(f"unknown metric {written!r}; {suggest(written, METRICS)}")
-    return name
-
-
-def _limits(written: Any) -> dict[str, float]:
-    """A limit's unit depends on its key, so the table is read as a whole."""
-    if not isinstance(written, dict):
-        raise ValueError('write a table, such as { p99 = "20 ms" }')
-    limits, mistakes = {}, []
-    for key, value in written.items():
-        try:
-            unit = METRICS[_metric(key)].unit
-            limits[_metric(key)] = units.parse(value, unit) if unit else _number(value)
-        except ValueError as error:
-            mistakes.append(f"{key}: {error}")
-    if mistakes:
-        raise ValueError("\n".join(mistakes))
-    return limits
-
-
-def _number(written: Any) -> float:
-    if type(written) not in (int, float) or not 0 <= written < 1e30:
-        raise ValueError("write a number that is not negative, with no unit and no quotes")
-    return float(written)
-
-
-def _percent_or_off(written: Any) -> float | None:
-    is_off = written is False or str(written).lower() == "off"
-    return None if is_off else units.parse(written, units.FRACTION)
-
-
-def _listed(written: Any) -> Any:
-    return written if isinstance(written, list) else [written]
-
-
-def _distinct(values: list[Any]) -> list[Any]:
-    return list(dict.fromkeys(values))
-
-
-def _ordered(bounds: list[float]) -> list[float]:
-    if len(bounds) != 2 or not -(2**63) <= bounds[0] <= bounds[1] < 2**63:
-        raise ValueError("write the lowest and the highest value, such as [0, 100]")
-    return bounds
-
-
-def _text(written: str) -> str:
-    if not written.strip() or "\0" in written:
-        raise ValueError("must be text that is not blank and has no NUL character")
-    return written.strip()
-
-
-Text = Annotated[str, AfterValidator(_text)]
-Percent = Annotated[float, BeforeValidator(partial(units.parse, unit=units.FRACTION))]
-Duration = Annotated[
-    float, BeforeValidator(partial(units.parse, unit=units.SECONDS)), Field(le=1e6)
-]
-Provider = Annotated[str, AfterValidator(_provider)]
-Function = Annotated[Text, AfterValidator(_function)]
-Written = Annotated[Text, AfterValidator(_inside)]
-Size = Annotated[int, Field(ge=0)]
-SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct))
 
 
 class Table(BaseModel):
@@ -150,7 +46,7 @@ class Settings(Table):
     model: Text = ""
     function: Function | None = None
     command: Text | None = None
-    format: Annotated[Text, AfterValidator(_format)] | None = None
+    format: Format | None = None
     results: Written | None = None
     better: Literal["lower", "higher"] | None = None
     profile: Written | None = None
@@ -170,13 +66,10 @@ class Settings(Table):
     ] = "all"
     dims: dict[str, Annotated[list[Size], *SWEEP]] = {}
     shapes: dict[str, list[Size]] = {}
-    ranges: dict[str, Annotated[list[float], AfterValidator(_ordered)]] = {}
+    ranges: dict[str, Range] = {}
     threshold: Percent = 0.03
-    thresholds: dict[
-        Annotated[str, AfterValidator(_metric)],
-        Annotated[float | None, BeforeValidator(_percent_or_off)],
-    ] = {}
-    limits: Annotated[dict[str, float], BeforeValidator(_limits)] = {}
+    thresholds: Thresholds = {}
+    limits: Limits = {}
     tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     budget: Duration | None = None
     timeout: Duration = 120.0
@@ -185,7 +78,7 @@ class Settings(Table):
 
 class Benchmark(Settings):
     name: Annotated[Text, Field(max_length=200)]
-    former_names: Annotated[list[Text], BeforeValidator(_listed)] = []
+    former_names: Annotated[list[Text], LISTED] = []
 
     @property
     def kind(self) -> str:
@@ -211,7 +104,7 @@ class Benchmark(Settings):
 
 class RunSettings(Table):
     budget: Duration = 3600.0
-    pins: Annotated[list[Text], BeforeValidator(_listed)] | None = None
+    pins: Annotated[list[Text], LISTED] | None = None
 
 
 class HistorySettings(Table):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bot.config.cases import Case
-from bot.config.schema import SUFFIX, Benchmark, Config, suggest
+from bot.config.schema import Benchmark, Config
+from bot.config.values import SUFFIX, suggest
 from bot.errors import UsageError
 
 MAX_CASES = 10_000

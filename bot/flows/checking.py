@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.analysis import outputs, placement, sources
-from bot.config.schema import SUFFIX
+from bot.config.values import SUFFIX
 from bot.errors import BenchmarkError
 from bot.flows.profiling import profiles
 from bot.formats import onnx_graph

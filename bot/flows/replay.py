@@ -12,7 +12,7 @@ from bot.analysis import history
 from bot.analysis.replay import replay, unpaired
 from bot.analysis.series import Point
 from bot.analysis.watch import Watch
-from bot.config.schema import suggest
+from bot.config.values import suggest
 from bot.errors import UsageError
 from bot.formats.histories import read_history
 from bot.model.history import IMPORTED, Alert, Replay

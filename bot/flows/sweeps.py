@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.analysis import metrics
 from bot.config import Case
-from bot.config.schema import SUFFIX
+from bot.config.values import SUFFIX
 from bot.model.evidence import Evidence
 from bot.model.findings import Verdict
 from bot.model.report import Report

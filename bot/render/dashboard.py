@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bot.config.schema import SUFFIX
+from bot.config.values import SUFFIX
 from bot.model.history import Alert
 from bot.model.metrics import METRICS
 from bot.model.overview import Column, Overview, Timeline
