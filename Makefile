@@ -22,11 +22,11 @@ system-test: .venv/installed
 schema: .venv/installed
 	$(BIN)/python .github/scripts/schema.py
 
-# Needs uv. The action leaves out onnx and plotly, which only the demo and the dashboard use.
+# Needs uv. The action leaves out plotly, which only the dashboard uses.
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --upgrade
 pins:
-	$(COMPILE) pyproject.toml --no-emit-package onnx --no-emit-package ml-dtypes \
-		--no-emit-package plotly --no-emit-package narwhals --generate-hashes -o config/requirements.txt
+	$(COMPILE) pyproject.toml --no-emit-package plotly --no-emit-package narwhals \
+		--generate-hashes -o config/requirements.txt
 	$(COMPILE) pyproject.toml --extra dev -c config/requirements.txt -o config/requirements-dev.txt
 
 .venv/installed: pyproject.toml config/requirements-dev.txt

@@ -1,6 +1,7 @@
 """action.yml and the example workflows, beyond what their linters check."""
 
 import re
+import tomllib
 
 import pytest
 import yaml
@@ -28,3 +29,11 @@ def test_no_step_has_both_the_token_and_the_users_code():
 def test_the_manual_lists_every_input_and_output():
     listed = re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/action.md").read_text(), re.MULTILINE)
     assert {*ACTION["inputs"], *ACTION["outputs"]} <= set(listed)
+
+
+def test_the_action_installs_every_dependency_but_the_dashboards():
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pinned = re.findall(
+        r"^([\w-]+)==", (ROOT / "config/requirements.txt").read_text(), re.MULTILINE
+    )
+    assert {line.partition(">")[0].lower() for line in needed} - set(pinned) == {"plotly"}

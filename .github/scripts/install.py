@@ -25,6 +25,7 @@ PINS = ACTION / "config/requirements.txt"
 LARGEST_WHEEL = 500_000_000
 UNUSED = re.compile(
     r"/tests/|\.pyi$|^onnxruntime/(transformers/|quantization/|capi/libonnxruntime\.so)"
+    r"|^onnx/(backend/test/|.*\.(cc|h)$)"
 )
 # The steps import nearly all of these, and would compile them on one core.
 IMPORTED = re.compile(r"(github|requests|urllib3|pydantic/_internal|numpy/(_core|lib))/\w+\.py")

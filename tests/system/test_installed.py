@@ -4,8 +4,10 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
+from onnx import numpy_helper
 from support import models
 from support.project import CONFIG, LAGGARD, ROOT
 
@@ -67,6 +69,20 @@ def test_a_node_that_a_real_provider_leaves_to_the_cpu(project, tmp_path):
     result = project.laggard("compare")
     assert (result.code, result.finding()["verdict"]) == (0, "unchanged")
     assert "Now on the CPU instead of OpenVINO: 1 Inverse node (activation1)." in result.output
+
+
+def test_the_actions_own_environment_replays_protobuf_files(project, tmp_path):
+    subprocess.run(
+        [sys.executable, ROOT / ".github/scripts/install.py", tmp_path / "own"], check=True
+    )
+    model = models.dense()
+    shape = [axis.dim_value or 1 for axis in model.graph.input[0].type.tensor_type.shape.dim]
+    stored = numpy_helper.from_array(np.ones(shape, "f")).SerializeToString()
+    project.write(
+        {"laggard.toml": f'{CONFIG}inputs = "data"', "data/input_0.pb": stored, "m.onnx": model}
+    )
+    run = [tmp_path / "own/bin/python", "-I", "-c", "from bot.cli import main; main()", "run"]
+    assert subprocess.run(run, cwd=project.path).returncode == 0
 
 
 def test_the_projects_own_config_runs(tmp_path):
