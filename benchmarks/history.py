@@ -19,12 +19,12 @@ from pathlib import Path
 from speed import LAGGARD, timed
 
 from bot import config
-from bot.analysis import history
-from bot.flows import record
+from bot.analysis import segments
+from bot.flows import record, storing
 from bot.flows.past import Past
 from bot.flows.workshop import open_workshop
 from bot.flows.workspace import Workspace
-from bot.measure.bench import Bench
+from bot.measure.machine import describe
 from bot.model.evidence import Measurement
 from bot.model.findings import Finding, Verdict
 from bot.model.history import Alert, Record, Shape, State, StoredCase
@@ -75,7 +75,7 @@ def made_up(rng, index, level=0.0):
 
 
 def records(commits, cases, machine):
-    rng, segment = random.Random(0), history.segment(cases[0], machine, "")
+    rng, segment = random.Random(0), segments.segment(cases[0], machine, "")
     controls, levels = [commits[0]] * len(cases), [0.0] * len(cases)
     for number, commit in enumerate(commits[1:], 1):
         slowed = rng.randrange(len(cases)) if number % SLOWDOWN_EVERY == 0 else None
@@ -107,8 +107,7 @@ def build(remote, count, benchmarks):
     main = [commit_stream("main", n, {} if n else files) for n in range(count + 2)]
     git(remote, "fast-import", "--quiet", data=b"".join(main))
     commits = git(remote, "rev-list", "--reverse", "main~1").split()
-    with open_workshop(lambda *_: None) as workshop:
-        machine = Bench(workshop.launchers, workshop.scratch).machine
+    machine = describe()
     data = [commit_stream(branch.BRANCH, 0, {branch.MARKER: branch.ABOUT})]
     for number, each in enumerate(records(commits, config.expand(config.parse(text, "")), machine)):
         content, commit = sheets.dump(each), each.commit
@@ -124,7 +123,7 @@ def check_and_store():
         workspace = Workspace(workshop, Path.cwd())
         (data := record.data_branch(workspace)).fetch()
         past = Past(workspace, workspace.resolve("HEAD"), data)
-        machine, reports = Bench(workshop.launchers, workshop.scratch).machine, {}
+        machine, reports = describe(), {}
         for index, case in enumerate(workspace.cases):
             control, (values, changes) = past.controls(case)[0], made_up(random, index)
             empty = Report(workspace.config_path, control, past.line[0], machine, [], [], [], [])
@@ -136,7 +135,7 @@ def check_and_store():
             )
         checked = record.check(workspace, past, list(reports.values()), workspace.cases)
         assert not any(case.is_control for case in checked.record.cases.values())
-        record.store(checked, record.data_branch(workspace))
+        storing.store(checked, record.data_branch(workspace))
 
 
 def seconds_from_a_fresh_clone(remote):

@@ -1,5 +1,7 @@
 """What can go wrong. Each message names the cause and the remedy."""
 
+INTERRUPTED = 130
+
 
 class LaggardError(Exception):
     exit_code = 3

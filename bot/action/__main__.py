@@ -8,10 +8,8 @@ from pathlib import Path
 
 from bot import git
 from bot.action.step import Step
-from bot.errors import LaggardError
+from bot.errors import INTERRUPTED, LaggardError
 from bot.github import events, workflow
-
-INTERRUPTED = 130
 
 
 def _run(name: str, step: Step) -> int:

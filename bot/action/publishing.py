@@ -57,7 +57,7 @@ def _review(step: Step, review: Review) -> int:
 
 def _announce(step: Step, announcer: Announcer) -> int:
     """Comments first: once an alert is stored, no later run raises it."""
-    from bot.flows import record  # imports all that measures, which a pull request need not
+    from bot.flows.storing import store  # a pull request need not wait for these
     from bot.store.branch import DataBranch
 
     announcer.announce()
@@ -65,7 +65,7 @@ def _announce(step: Step, announcer: Announcer) -> int:
     errors: list[LaggardError] = [*announcer.errors]
     try:
         branch = DataBranch(_clone(step), step.scratch / "data", step.credentials)
-        record.store(announcer.report, branch)
+        store(announcer.report, branch)
     except LaggardError as error:
         errors.append(error)
     return step.conclude(announcer.report, errors)

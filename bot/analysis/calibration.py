@@ -9,6 +9,7 @@ from bot.analysis.intervals import QUOTED_TAIL, critical_value
 from bot.model.calibration import Noise
 from bot.model.evidence import Pair
 from bot.model.metrics import Gate
+from bot.model.spread import spread
 
 POWER = 0.99
 LEAST_THRESHOLD = 0.01
@@ -25,13 +26,13 @@ def assess(name: str, pairs: Sequence[Pair], gate: Gate) -> list[Noise]:
     noise = []
     for metric in gate.thresholds:
         if changes := metrics.log_changes(pairs, metric):
-            spread = metrics.spread(changes)
-            detectable = math.expm1(spread * _reach(count, tail))
+            scatter = spread(changes)
+            detectable = math.expm1(scatter * _reach(count, tail))
             # A threshold is usable when unchanged code is cleared within a few pairs.
             screen_tail = QUOTED_TAIL * sequential.SCREENING.looks.share(SCREENING_PAIRS)
-            quick = math.expm1(spread * critical_value(SCREENING_PAIRS, screen_tail))
+            quick = math.expm1(scatter * critical_value(SCREENING_PAIRS, screen_tail))
             threshold = max(quick / math.sqrt(SCREENING_PAIRS), detectable, LEAST_THRESHOLD)
-            noise.append(Noise(name, metric, spread, detectable, math.ceil(threshold * 200) / 200))
+            noise.append(Noise(name, metric, scatter, detectable, math.ceil(threshold * 200) / 200))
     return noise
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.analysis.intervals import critical_value
-from bot.analysis.metrics import spread
+from bot.model.spread import spread
 
 SIGMAS, TAIL = 2.5, 0.005
 TRIMMED = 0.25

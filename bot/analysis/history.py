@@ -1,10 +1,8 @@
 """The stored runs of each case, as series that go on when the control moves."""
 
-import functools
-import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
@@ -12,8 +10,8 @@ from bot.analysis.series import Point
 from bot.analysis.steps import Rules
 from bot.analysis.watch import DIGITS, Watch
 from bot.config import Case
+from bot.config.naming import renaming
 from bot.config.schema import HistorySettings, Settings
-from bot.model.evidence import Machine
 from bot.model.history import Alert, Record, State, StoredCase
 
 Levels = dict[str, float]
@@ -86,35 +84,11 @@ def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[s
     return {name: dict(segments) for name, segments in found.items()}
 
 
-def renaming(cases: Sequence[Case]) -> Callable[[str], str]:
-    """From any name that a case or a part has had to the one that it has now."""
-    renamed = {former: case.name for case in cases for former in case.names[1:]}
-    renamed |= {case.name: case.name for case in cases}
-
-    @functools.cache
-    def present_name(name: str) -> str:
-        starts = (start for start in reversed(_starts(name)) if start in renamed)
-        return next((renamed[start] + name[len(start) :] for start in starts), name)
-
-    return present_name
-
-
-def owners(names: Iterable[str], cases: Sequence[Case]) -> dict[str, Case]:
-    """The case that each name is, or is a part of."""
-    whole = {case.name: case for case in cases}
-    return {
-        name: case
-        for name in names
-        for start in _starts(name)
-        if (case := whole.get(start)) and case.covers(name)
-    }
-
-
 def rules(own: Settings, metrics: Iterable[str], settings: HistorySettings) -> dict[str, Rules]:
     return {
         metric: Rules(math.log1p(bar), settings.window, settings.least_history, settings.sigmas)
         for metric in metrics
-        if (bar := own.thresholds.get(metric, own.threshold))
+        if (bar := own.threshold_of(metric))
     }
 
 
@@ -140,22 +114,3 @@ def resume(watch: Watch, track: Track) -> Watch:
                     watch.restart(alert)
     watch.untold = list(untold.values())
     return watch
-
-
-def runner_kind(case: Case, machine: Machine) -> str:
-    """How a segment starts: with what is known before measuring."""
-    return _short(case.definition, machine.system, machine.cpu, machine.cpus) + "-"
-
-
-def segment(case: Case, machine: Machine, runtime: str) -> str:
-    """A runtime that `setup` installs is the commit's choice, and any other is the runner's."""
-    gpus = machine.gpus if case.on_nvidia else []
-    return runner_kind(case, machine) + _short(gpus, "" if case.benchmark.setup else runtime)
-
-
-def _short(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:6]
-
-
-def _starts(name: str) -> list[str]:
-    return [name[:index] for index, char in enumerate(name) if char == "["] + [name]

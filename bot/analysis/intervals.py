@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.analysis.metrics import spread
+from bot.model.spread import spread
 
 QUOTED_TAIL = 0.025
 """The chance, on each side, that a quoted 95% interval misses."""

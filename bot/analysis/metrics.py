@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.model.evidence import Pair, Run
 from bot.model.metrics import LONG_CALL, METRICS
+from bot.model.spread import spread
 
 LEAST_SHARE = 0.2
 """Of a call that waited, at least this much was work."""
@@ -77,12 +78,6 @@ def log_changes(pairs: Sequence[Pair], metric: str) -> list[float] | None:
 
 def _percentile(percent: int) -> Callable[[list[float]], float]:
     return lambda samples: statistics.quantiles(samples, n=100, method="inclusive")[percent - 1]
-
-
-def spread(values: Sequence[float]) -> float:
-    """The sample standard deviation. statistics.stdev is exact, and fifty times slower."""
-    mean = statistics.fmean(values)
-    return math.dist(values, [mean] * len(values)) / math.sqrt(max(len(values) - 1, 1))
 
 
 def _batch(run: Run) -> int:

@@ -7,9 +7,8 @@ import sys
 import click
 
 from bot.cli import compare, dashboard, demo, files, history, init, measuring, publish
-from bot.errors import LaggardError, UsageError
+from bot.errors import INTERRUPTED, LaggardError, UsageError
 
-INTERRUPTED = 130
 COMMANDS = [
     init.init,
     compare.compare,

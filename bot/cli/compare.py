@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli import shared
+from bot.cli import options, output
+from bot.cli.workshop import open_with_progress
 from bot.errors import UsageError
 
 if TYPE_CHECKING:
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("base", required=False)
 @click.argument("head", required=False)
-@shared.options
-@shared.job_options
+@options.common
+@options.of_job
 def compare(
     base: str | None,
     head: str | None,
@@ -37,8 +38,8 @@ def compare(
       laggard compare old-profile.json new-profile.json
     """
     if base and head and (report := _of_profiles(base, head, config, only)):
-        shared.finish(report, json)
-    with shared.workshop() as workshop:
+        output.finish(report, json)
+    with open_with_progress() as workshop:
         from bot.flows.compare import compare_files, compare_revisions
         from bot.flows.workspace import Workspace
 
@@ -50,7 +51,7 @@ def compare(
         else:
             workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
             report = compare_revisions(workspace, base, head)
-    shared.finish(report, json)
+    output.finish(report, json)
 
 
 def _is_model(side: str) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bot.cli import shared
+from bot.cli.workshop import open_with_progress
 from bot.errors import LaggardError
 
 
@@ -18,7 +18,7 @@ def demo() -> None:
     import tempfile
 
     site = Path(tempfile.mkdtemp(prefix="laggard-demo-"))
-    with shared.workshop() as workshop:
+    with open_with_progress() as workshop:
         from bot.flows import demo as flow
         from bot.render import markdown, words
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from bot.cli import shared
+from bot.cli import options, output
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@shared.json_option
+@click.argument("file", type=options.EXISTING)
+@options.json
 def show(file: Path, json: Path | None) -> None:
     """Print a file of results or a profile, whichever tool wrote it.
 
@@ -26,15 +26,15 @@ def show(file: Path, json: Path | None) -> None:
 
     content = read_anything(file)
     if isinstance(content, Profile):
-        shared.save(Listing("profile", measurements(content)), json)
+        output.save(Listing("profile", measurements(content)), json)
         rich.print(profiles.table(content))
     else:
-        shared.show(content, json)
+        output.show(content, json)
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@shared.json_option
+@options.json
 def merge(files: tuple[Path, ...], json: Path | None) -> None:
     """Join the reports of shards and runners, or pool sessions of one benchmark.
 
@@ -45,4 +45,4 @@ def merge(files: tuple[Path, ...], json: Path | None) -> None:
     """
     from bot.flows import merge as flow
 
-    shared.finish(flow.merge(files), json)
+    output.finish(flow.merge(files), json)

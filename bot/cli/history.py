@@ -6,20 +6,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli import shared
+from bot.cli import options, output
+from bot.cli.workshop import open_with_progress
 from bot.errors import LaggardError
 
 if TYPE_CHECKING:
     from bot.flows.workspace import Workspace
     from bot.model.job import Job
 
-EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 @click.command()
 @click.argument("commit", default="HEAD", metavar="[COMMIT | OLD..NEW]")
-@shared.options
-@shared.job_options
+@options.common
+@options.of_job
 def record(
     commit: str, job: "Job", config: Path | None, only: tuple[str, ...], json: Path | None
 ) -> None:
@@ -31,8 +30,8 @@ def record(
       laggard record main
       laggard record main~50..main
     """
-    with shared.workshop() as workshop:
-        from bot.flows.record import unrecorded
+    with open_with_progress() as workshop:
+        from bot.flows.backfill import unrecorded
         from bot.flows.workspace import Workspace
 
         workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
@@ -45,22 +44,23 @@ def record(
 
 
 def _record(workspace: "Workspace", commit: str, json: Path | None) -> int:
-    from bot.flows.record import data_branch, measure_commit, store
+    from bot.flows.record import data_branch, measure_commit
+    from bot.flows.storing import store
 
     report = measure_commit(workspace, commit)
     try:
         store(report, data_branch(workspace))
     except LaggardError:
-        shared.show(report, json)
+        output.show(report, json)
         raise
     click.echo(f"Stored {report.head[:7]} on laggard-data.")
-    shared.show(report, json)
+    output.show(report, json)
     return report.exit_code
 
 
 @click.command()
-@click.argument("file", required=False, type=EXISTING)
-@shared.options
+@click.argument("file", required=False, type=options.EXISTING)
+@options.common
 def replay(
     file: Path | None, config: Path | None, only: tuple[str, ...], json: Path | None
 ) -> None:
@@ -76,13 +76,13 @@ def replay(
     from bot.render.alerts import replayed
 
     result = replay_file(file, config, only) if file else replay_branch(config, only)
-    shared.save(result, json)
+    output.save(result, json)
     click.echo(replayed(result))
 
 
 @click.command("import")
-@click.argument("file", type=EXISTING)
-@click.option("--config", type=shared.FILE, help="The config whose history this is.")
+@click.argument("file", type=options.EXISTING)
+@click.option("--config", type=options.FILE, help="The config whose history this is.")
 def import_history(file: Path, config: Path | None) -> None:
     """Bring a data.js of github-action-benchmark, or a CSV history, into laggard-data.
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli import shared
+from bot.cli import options, output
+from bot.cli.workshop import open_with_progress
 from bot.errors import LaggardError
 
 if TYPE_CHECKING:
@@ -14,9 +15,9 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@shared.options
-@shared.job_options
-@click.option("--csv", type=shared.FILE, callback=shared.writable, help="Write a row a case.")
+@options.common
+@options.of_job
+@click.option("--csv", type=options.FILE, callback=options.writable, help="Write a row a case.")
 def run(
     job: "Job", config: Path | None, only: tuple[str, ...], json: Path | None, csv: Path | None
 ) -> None:
@@ -25,7 +26,7 @@ def run(
     \b
       laggard run --json results.json --csv results.csv
     """
-    with shared.workshop() as workshop:
+    with open_with_progress() as workshop:
         import rich
 
         from bot.flows import run as flow
@@ -38,21 +39,21 @@ def run(
     placed = cells(workspace.cases, report)
     if csv:
         csv.write_text(sweeps.as_csv(placed), encoding="utf-8", newline="")
-    shared.show(report, json)
+    output.show(report, json)
     for table in sweeps.tables(placed):
         rich.print(table)
     sys.exit(report.exit_code)
 
 
 @click.command()
-@shared.options
+@options.common
 def calibrate(config: Path | None, only: tuple[str, ...], json: Path | None) -> None:
     """Measure this runner's noise, and suggest thresholds.
 
     \b
       laggard calibrate --only encoder
     """
-    with shared.workshop() as workshop:
+    with open_with_progress() as workshop:
         import rich
 
         from bot.flows import calibrate as flow
@@ -60,7 +61,7 @@ def calibrate(config: Path | None, only: tuple[str, ...], json: Path | None) -> 
         from bot.render import terminal
 
         result = flow.calibrate(Workspace(workshop, Path.cwd(), config, only))
-    shared.save(result, json)
+    output.save(result, json)
     rich.print(terminal.calibration(result))
     click.echo(terminal.thresholds_as_toml(result))
     sys.exit(LaggardError.exit_code if result.failures else 0)

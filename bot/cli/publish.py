@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from bot.cli import shared
 from bot.errors import UsageError
 
 
@@ -48,12 +47,14 @@ def _comment(file: Path, config: str, job_id: str) -> str:
 
 
 def _store(file: Path) -> str:
-    with shared.workshop() as workshop:
-        from bot import git
-        from bot.flows.record import store
-        from bot.formats import report_file
-        from bot.store.branch import DataBranch
+    import tempfile
 
-        report = report_file.load(file)
-        store(report, DataBranch(git.discover(Path.cwd()), workshop.scratch / "data"))
+    from bot import git
+    from bot.flows.storing import store
+    from bot.formats import report_file
+    from bot.store.branch import DataBranch
+
+    report = report_file.load(file)
+    with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
+        store(report, DataBranch(git.discover(Path.cwd()), Path(scratch, "data")))
     return f"Stored {report.head[:7]} on laggard-data."

@@ -1,6 +1,5 @@
 """A case: one point of a benchmark's sweeps, or one part of that, with a verdict of its own."""
 
-import hashlib
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from bot.config.schema import Benchmark
 from bot.config.values import CPU, CUDA, TENSORRT
+from bot.model.digests import digest
 from bot.model.metrics import OF_HARNESSES, Gate
 
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
@@ -150,7 +150,3 @@ class Case:
 
 _OF_MODELS = ("model_size", "samples_per_second", "tokens_per_second")
 _ABSENT = {"model": (), "function": _OF_MODELS, "command": (*_OF_MODELS, "load_time", "first_run")}
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -75,6 +75,10 @@ class Settings(Table):
     timeout: Duration = 120.0
     setup_timeout: Duration = 1800.0
 
+    def threshold_of(self, metric: str) -> float | None:
+        """None where it is switched off."""
+        return self.thresholds.get(metric, self.threshold)
+
 
 class Benchmark(Settings):
     name: Annotated[Text, Field(max_length=200)]

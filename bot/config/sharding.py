@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.config.cases import Case, digest
+from bot.config.cases import Case
+from bot.model.digests import digest
 from bot.model.job import Job
 
 

@@ -9,14 +9,13 @@ from bot.analysis import gains, operators, placement
 from bot.errors import UsageError
 from bot.flows.profiling import warm
 from bot.formats.profiles import measurements, read_profile
-from bot.model.evidence import Machine
+from bot.model.evidence import UNKNOWN_MACHINE
 from bot.model.explanation import Doubt
 from bot.model.findings import Finding, Verdict
 from bot.model.profile import Profile
 from bot.model.report import Report
 from bot.render import causes
 
-UNKNOWN_MACHINE = Machine("", "", 0, 0, [])
 NOTE = (
     "The profiles were recorded apart, so the machine may have changed between them. Only a rerun "
     "confirms a slowdown: compare two commits, with `profile` in a command benchmark."

@@ -1,26 +1,20 @@
 """The second half of recording: each suspect is confirmed or cleared."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.analysis import history
 from bot.analysis.recording import Newest
-from bot.analysis.watch import DIGITS
-from bot.config import Case
-from bot.flows.blame import Blame, Culprit, candidates
-from bot.flows.joining import concatenated
+from bot.config import Case, naming
+from bot.flows.blame import Blame, candidates
+from bot.flows.concatenating import by_commits
 from bot.flows.past import Past
+from bot.flows.raising import raise_alerts
 from bot.flows.workspace import Workspace
-from bot.model.findings import Finding, LimitState, Verdict
+from bot.model.findings import Verdict
 from bot.model.history import Alert, Record, State, StoredCase
 from bot.model.report import Report
-from bot.render import alerts as wording
-from bot.render import causes
-from bot.render.words import LONGEST_NAME
 
-MOST_OPERATORS = 8
 CLEARED_IN_A_ROW = 2
 """After so many, it is the control that misleads."""
 
@@ -36,7 +30,7 @@ def suspects(report: Report) -> dict[str, list[Alert]]:
 def download(workspace: Workspace, past: Past, report: Report) -> list[str]:
     """All that bisecting could need."""
     wanted = defaultdict(list)
-    for name, case in history.owners(found := suspects(report), workspace.cases).items():
+    for name, case in naming.owners(found := suspects(report), workspace.cases).items():
         for commit in candidates(_span(past, found[name])[1]):
             wanted[commit].append(case)
     return workspace.prefetch(wanted)
@@ -44,13 +38,10 @@ def download(workspace: Workspace, past: Past, report: Report) -> list[str]:
 
 def confirm(workspace: Workspace, past: Past, report: Report, cases: Sequence[Case]) -> Report:
     found = suspects(report)
-    for name, case in history.owners(found, cases).items():
+    for name, case in naming.owners(found, cases).items():
         if report.record:
             report = _settle(workspace, past, case, found[name], report, report.record)
-    culprits = defaultdict(list)
-    for culprit in report.culprits:
-        culprits[culprit.base, culprit.head].append(culprit)
-    return replace(report, culprits=list(map(concatenated, culprits.values())))
+    return replace(report, culprits=by_commits(report.culprits))
 
 
 def _span(past: Past, suspects: list[Alert]) -> tuple[Alert, list[str]]:
@@ -65,21 +56,15 @@ def _settle(
     name = suspect.benchmark
     blame = Blame(workspace, case, name, commits)
     run = record.cases[name]
-    watch, track = past.follow(case, name, run.segment, list(run.control_levels))
-    newest = Newest(record.commit, watch, track, past.nearest(case))
+    newest = past.follow(case, name, run.segment, list(run.control_levels))
     findings = blame.rerun.findings
     for finding in findings:
         run = newest.corrected(run, suspect, finding) if finding.metric == suspect.metric else run
     newest.join(run)
     found = list(blame.culprits())
-    culprits, updates, notes = _raise(found, suspect, newest, past.reported(name))
+    culprits, updates, notes = raise_alerts(found, suspect, newest, past.reported(name))
     if not found:
-        undecided = {f.metric for f in findings if f.verdict is Verdict.INCONCLUSIVE}
-        for alert in own:
-            is_undecided = blame.has_failed or alert.metric in undecided
-            watch.remember(
-                [replace(alert, state=State.UNDECIDED if is_undecided else State.CLEARED)]
-            )
+        newest.watch.remember(_unconfirmed(alert, blame) for alert in own)
     elif not culprits and not updates:
         findings = [replace(f, gated=False) if f.is_alert else f for f in findings]
     elif not blame.rerun.alerts:  # the head could not be compared
@@ -98,54 +83,10 @@ def _settle(
     )
 
 
-def _raise(
-    found: list[Culprit], suspect: Alert, newest: Newest, reported: list[Alert]
-) -> tuple[list[Report], list[Alert], list[str]]:
-    """The reports of new culprits, the earlier alerts that have grown, and a note on each."""
-    culprits, updates, notes = [], [], []
-    levels = newest.track.levels.get(suspect.last_good, {}) | {suspect.metric: suspect.level}
-    for culprit in found:
-        own = []
-        for finding in culprit.findings:
-            alert = _alert(suspect, culprit, finding, levels.get(finding.metric, 0.0))
-            levels[alert.metric] = alert.level + math.log1p(alert.change)
-            same = [
-                a for a in reported if (a.first_slow, a.metric) == (alert.first_slow, alert.metric)
-            ]
-            if same:  # on another kind of runner
-                kept = {key: getattr(same[-1], key) for key in ("state", "raised_at", "origin")}
-                newest.watch.confirm(replace(alert, **kept))
-                notes.append(f"{wording.sentence(alert)} That has been reported.")
-            elif (settled := newest.watch.confirm(alert)).raised_at != newest.commit:
-                updates.append(settled)
-                notes.append(wording.sentence(settled))
-            else:
-                own.append(wording.sentence(alert))
-        if own:
-            notes += own
-            culprits.append(replace(culprit.report, measurements=[], notes=own))
-    return culprits, updates, notes
-
-
-def _alert(suspect: Alert, culprit: Culprit, finding: Finding, level: float) -> Alert:
-    return replace(
-        suspect,
-        metric=finding.metric,
-        last_good=culprit.report.base or "",
-        first_slow=culprit.first_slow,
-        last_slow=culprit.report.head,
-        change=round(finding.change or 0.0, DIGITS),
-        shape=culprit.shape,
-        state=State.OPEN,
-        level=round(level, DIGITS),
-        limit=finding.limit if finding.limit_state is LimitState.BROKEN else None,
-        origin=f"{suspect.segment} {suspect.benchmark}",
-        cause=causes.why(finding),
-        operators=tuple(
-            (each.name[:LONGEST_NAME], each.op_type, float(f"{each.change:.3g}"))
-            for each in finding.operators[:MOST_OPERATORS]
-        ),
-    )
+def _unconfirmed(suspect: Alert, blame: Blame) -> Alert:
+    undecided = {f.metric for f in blame.rerun.findings if f.verdict is Verdict.INCONCLUSIVE}
+    is_undecided = blame.has_failed or suspect.metric in undecided
+    return replace(suspect, state=State.UNDECIDED if is_undecided else State.CLEARED)
 
 
 def _misleads(newest: Newest, run: StoredCase) -> bool:

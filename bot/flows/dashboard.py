@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bot import config, git
-from bot.analysis import history
+from bot.config import naming
 from bot.errors import UsageError
 from bot.model.overview import Overview
 from bot.render import dashboard
@@ -64,4 +64,4 @@ def _renaming(repo: git.Repo, path: str) -> Callable[[str], str]:
         cases = config.expand(config.parse(repo.read("HEAD", path) or "", path))
     except UsageError:  # a config that is gone has renamed nothing
         cases = []
-    return history.renaming(cases)
+    return naming.renaming(cases)

@@ -8,7 +8,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 from bot import git
 from bot.flows import dashboard
-from bot.flows.record import data_branch, measure_commit, store
+from bot.flows.record import data_branch, measure_commit
+from bot.flows.storing import store
 from bot.flows.workshop import Workshop
 from bot.flows.workspace import Workspace
 from bot.model.report import Report

@@ -8,14 +8,13 @@ from pathlib import Path
 from bot import config, git
 from bot.errors import UsageError
 from bot.formats.histories import read_history
-from bot.model.evidence import Machine
+from bot.model.evidence import UNKNOWN_MACHINE
 from bot.model.findings import Verdict
 from bot.model.history import IMPORTED, Record, Row, StoredCase
 from bot.render.words import counted
 from bot.store import lineage
 from bot.store.branch import BRANCH, DataBranch
 
-UNKNOWN = Machine("", "", 0, 0, [])
 MOST_NAMED = 5
 
 
@@ -69,4 +68,4 @@ def _records(key: str, commit: str, rows: list[Row]) -> Iterator[Record]:
             name: StoredCase(Verdict.ADDED, None, "", values, {}, IMPORTED)
             for name, values in results.items()
         }
-        yield Record(commit, key, times[number], UNKNOWN, cases)
+        yield Record(commit, key, times[number], UNKNOWN_MACHINE, cases)

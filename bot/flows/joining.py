@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bot import units
 from bot.analysis.sharing import share_false_alarms
 from bot.errors import UsageError
-from bot.flows.pooling import pool_runs, require_alike
+from bot.flows.agreement import require_alike
+from bot.flows.concatenating import concatenated
+from bot.flows.pooling import pool_runs
 from bot.model.findings import Finding, Verdict
 from bot.model.job import Job, Part, Source, on_runner
 from bot.model.report import Report
+from bot.render import words
 
 MISSING = "Its report is missing. See why that job failed or did not run, and run it again."
 NAME_RUNNERS = (
@@ -120,42 +122,11 @@ def _require_distinct(jobs: dict[Source, Report]) -> None:
                 )
 
 
-def concatenated(reports: Sequence[Report]) -> Report:
-    culprits = defaultdict(list)
-    for report in reports:
-        for culprit in report.culprits:
-            culprits[culprit.head].append(culprit)
-    first = next((report for report in reports if report.base), reports[0])
-    bases = [
-        f"{case.benchmark} was compared with {report.base[:7]}."
-        for report in reports
-        for case in report.evidence
-        if report.base and report.base != first.base
-    ]
-    # Every shard lists the cases that the head removed.
-    findings = {(f.benchmark, f.metric, f.verdict): f for r in reports for f in r.findings}
-    return replace(
-        first,
-        findings=list(findings.values()),
-        measurements=[measured for report in reports for measured in report.measurements],
-        evidence=[case for report in reports for case in report.evidence],
-        notes=list(dict.fromkeys([note for report in reports for note in report.notes] + bases)),
-        record=None,
-        culprits=[concatenated(group) for group in culprits.values()],
-        updates=list(dict.fromkeys(alert for report in reports for alert in report.updates)),
-        trends={name: trend for report in reports for name, trend in report.trends.items()},
-        gate_changes=list(dict.fromkeys(c for report in reports for c in report.gate_changes)),
-        job=Job(),
-    )
-
-
 def _machines(reports: Sequence[Report]) -> list[str]:
     """A report names one machine, so any others are told here."""
     jobs = defaultdict(list)
     for report in reports:
-        machine = report.machine
-        parts = [machine.cpu, f"{machine.cpus} CPUs", units.show(machine.memory, units.BYTES)]
-        jobs[", ".join(parts + machine.gpus)].append(_name(report.job))
+        jobs[words.hardware(report.machine)].append(_name(report.job))
     return [
         f"{machine} ran {', '.join(names)}." for machine, names in jobs.items() if len(jobs) > 1
     ]

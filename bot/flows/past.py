@@ -1,15 +1,15 @@
 """What is known of a commit's ancestors, for each case."""
 
-import functools
 from collections import defaultdict
 from dataclasses import replace
 
 from bot.analysis import controls, history
 from bot.analysis.history import Track
+from bot.analysis.recording import Newest
 from bot.analysis.watch import Watch
-from bot.config import Case
+from bot.config import Case, naming
+from bot.flows.this_runner import ThisRunner
 from bot.flows.workspace import Workspace
-from bot.measure.bench import Bench
 from bot.model.history import IMPORTED, Alert, Record, State
 from bot.store import lineage
 from bot.store.branch import DataBranch
@@ -25,12 +25,12 @@ class Past:
         self.line = lineage.first_parents(workspace.repo, folder, workspace.credentials, commit)
         self._age = {each: index for index, each in enumerate(self.line)}
         self.is_known = branch is not None
-        self._machine = Bench(workshop.launchers, workshop.scratch).machine
+        self._runner = ThisRunner(workspace.cases)
         records = self._records(workspace, branch) if branch else []
         self.notes = branch.notes if branch else []
         self._tracks = history.tracks(records, workspace.cases)
         self._names = defaultdict(list)
-        for name, case in history.owners(self._tracks, workspace.cases).items():
+        for name, case in naming.owners(self._tracks, workspace.cases).items():
             self._names[case.name].append(name)
 
     def controls(self, case: Case) -> list[str]:
@@ -60,10 +60,8 @@ class Past:
         """From that commit to the newest, or from the oldest that is known."""
         return self.line[self._age.get(commit, len(self.line) - 1) :: -1]
 
-    def follow(
-        self, case: Case, name: str, segment: str, metrics: list[str]
-    ) -> tuple[Watch, Track]:
-        """`name` is the case's or that of one of its parts."""
+    def follow(self, case: Case, name: str, segment: str, metrics: list[str]) -> Newest:
+        """The series that this commit joins. `name` is the case's or that of one of its parts."""
         rules = history.rules(case.benchmark, metrics, self._settings)
         own = self._tracks.get(name, {})
         paired = [track for track in own.values() if track.entries[-1].runs[0].is_paired]
@@ -71,14 +69,14 @@ class Past:
         track = Track(own.get(segment, last).entries)
         watch = history.resume(Watch(name, segment, rules), track)
         if segment in own:
-            return watch, track
+            return Newest(self.line[0], watch, track, self.nearest(case))
         # A new segment starts at the last one's level, so that a fix still closes its alerts.
         fresh = Watch(name, segment, rules)
         still_open = (alert for alert in watch.alerts.values() if alert.state is State.OPEN)
         fresh.remember(replace(alert, segment=segment) for alert in still_open)
         fresh.untold = watch.untold
         fresh.remember(watch.untold)
-        return fresh, Track(levels=track.levels)
+        return Newest(self.line[0], fresh, Track(levels=track.levels), self.nearest(case))
 
     def reported(self, name: str) -> list[Alert]:
         """On any runner, oldest first."""
@@ -87,21 +85,13 @@ class Past:
 
     def _records(self, workspace: Workspace, branch: DataBranch) -> list[Record]:
         """The window's, oldest first. A case that runs rarely is sought further back."""
-        cases, window = workspace.cases, self._settings.window
-        kinds = {case.name: history.runner_kind(case, self._machine) for case in cases}
-        present_name = history.renaming(cases)
-        owner = functools.cache(lambda name: history.owners([present_name(name)], cases))
-        sought, records = set(kinds), []
+        window, sought, records = self._settings.window, {case.name for case in workspace.cases}, []
         runs = lineage.newest_runs(branch, workspace.config_path, self.line[1:], window)
         for count, sheets in enumerate(runs, 1):
             found = set()
             for sheet in sheets:
-                own = {
-                    index: case.name
-                    for index, name in enumerate(sheet.cases if sought else ())
-                    for case in owner(name).values()
-                    if case.name in sought and sheet.segment[index].startswith(kinds[case.name])
-                }
+                measured = self._runner.measured(sheet) if sought else {}
+                own = {index: name for index, name in measured.items() if name in sought}
                 found |= set(own.values())
                 if own or count <= window:
                     records.append(sheet.record(None if count <= window else own))
@@ -111,10 +101,9 @@ class Past:
         return sorted(records, key=lambda record: (-self._age[record.commit], record.time))
 
     def _on_this_runner(self, case: Case) -> list[Track]:
-        kind = history.runner_kind(case, self._machine)
         return [
             track
             for name in self._names[case.name]
             for segment, track in self._tracks[name].items()
-            if segment.startswith(kind)
+            if self._runner.made(case, segment)
         ]

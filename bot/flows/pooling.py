@@ -1,16 +1,15 @@
 """Independent sessions of the same benchmarks, pooled from their raw samples."""
 
 import dataclasses
-import json
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from bot.analysis import metrics
 from bot.errors import UsageError
+from bot.flows.agreement import require_alike, require_different
 from bot.formats import samples
 from bot.formats.quantities import Quantity
 from bot.model.evidence import Evidence, Measurement
@@ -18,8 +17,6 @@ from bot.model.job import Source
 from bot.model.metrics import METRICS
 from bot.model.report import Report
 from bot.model.results import Listing, Result, Session
-
-ABSENT = object()
 
 
 def pool_sessions(files: dict[Source, tuple[str, Session]]) -> Listing:
@@ -113,40 +110,3 @@ def _require_true_summaries(source: Source, report: Report) -> None:
                 f"{source.file} states a {claim.metric} of {claim.value:g} for {claim.benchmark}, "
                 f"but its samples give {truth:g}. Give the file as Laggard wrote it."
             )
-
-
-def require_different(contents: Mapping[Source, Any]) -> None:
-    """A copy that was saved anew has another hash."""
-    seen: list[tuple[Source, Any]] = []
-    for source, content in contents.items():
-        if twin := next((other for other, earlier in seen if earlier == content), None):
-            raise UsageError(f"{twin.file} and {source.file} are the same run. Give it once.")
-        seen.append((source, content))
-
-
-def require_alike(settings: Mapping[Source, Mapping[str, Any]]) -> None:
-    """Each key must have one value among the files that have it."""
-    first: dict[str, tuple[Source, Any]] = {}
-    for source, own in settings.items():
-        for key, value in own.items():
-            other, expected = first.setdefault(key, (source, value))
-            for field, one, two in _differences(key, expected, value):
-                remedy = ", or name each kind of runner with --runner" * (key == "machine")
-                raise UsageError(
-                    f"Cannot merge {other.file} with {source.file}: {field} is {_shown(one)} in "
-                    f"one and {_shown(two)} in the other. Give files that agree{remedy}."
-                )
-
-
-def _differences(field: str, one: Any, other: Any) -> Iterator[tuple[str, Any, Any]]:
-    if one == other:
-        return
-    if isinstance(one, dict) and isinstance(other, dict) and field.count(".") < 10:
-        for key in one | other:
-            yield from _differences(f"{field}.{key}", one.get(key, ABSENT), other.get(key, ABSENT))
-    else:
-        yield field, one, other
-
-
-def _shown(value: Any) -> str:
-    return "not set" if value is ABSENT else json.dumps(value, ensure_ascii=False)[:200]

@@ -1,25 +1,21 @@
 """Measure a commit of the default branch, and find any recent commit that slowed it."""
 
 import datetime
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.analysis import history, recording
-from bot.config import Case
-from bot.errors import GitError, LaggardError, UsageError
+from bot.analysis import recording, segments
+from bot.config import Case, naming
+from bot.errors import GitError
 from bot.flows import confirming
-from bot.flows.joining import concatenated
+from bot.flows.concatenating import concatenated
 from bot.flows.past import Past
 from bot.flows.survey import survey
 from bot.flows.workspace import Workspace
-from bot.formats import report_file
-from bot.measure.bench import Bench
 from bot.model.history import Alert, Record, State, StoredCase
 from bot.model.report import Report
 from bot.render import alerts as wording
-from bot.store import lineage
 from bot.store.branch import BRANCH, DataBranch
 
 
@@ -42,27 +38,6 @@ def measure_commit(workspace: Workspace, commit: str) -> Report:
     # A range is recorded in one workspace, which would otherwise keep a checkout of each commit.
     workspace.keep_only({commit, *(c for case in cases for c in past.controls(case)[:1])})
     return report
-
-
-def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
-    """The commits after `first` up to `last` that lack a result, oldest first."""
-    folder = workspace.workshop.scratch / "range"
-    start, end = (workspace.resolve(each or "HEAD") for each in (first, last))
-    line = lineage.first_parents(workspace.repo, folder, workspace.credentials, end, lineage.ALL)
-    if start not in line:
-        raise UsageError(f"{first} is not on the first-parent line of {last}. Write OLD..NEW.")
-    line = line[: line.index(start)]
-    (branch := data_branch(workspace)).fetch()
-    machine = Bench(workspace.workshop.launchers, workspace.workshop.scratch).machine
-    present_name, done = history.renaming(workspace.cases), defaultdict[str, set[str]](set)
-    kinds = {case.name: history.runner_kind(case, machine) for case in workspace.cases}
-    for sheet in branch.read(line):
-        if sheet.config == workspace.config_path:
-            segments = dict(zip(map(present_name, sheet.cases), sheet.segment, strict=True))
-            for name, case in history.owners(segments, workspace.cases).items():
-                if segments[name].startswith(kinds[case.name]):  # a case that failed has none
-                    done[sheet.commit].add(case.name)
-    return (commit for commit in reversed(line) if len(done[commit]) < len(workspace.cases))
 
 
 def download(workspace: Workspace, past: Past) -> list[str]:
@@ -108,35 +83,17 @@ def _place(
     for measured in report.measurements:
         values[measured.benchmark][measured.metric] = measured.value
     runtimes = {item.benchmark: run.runtime for item in report.evidence for run in item.head_runs}
-    for name, case in history.owners(report.names, cases).items():
+    for name, case in naming.owners(report.names, cases).items():
         run = recording.summarize(findings[name], values[name], report.base, runtimes.get(name, ""))
         if not run.values:
             yield name, run, []
             continue
         # Without its past, a run must not hide the commits before it from the next one.
-        segment = history.segment(case, report.machine, run.runtime) if past.is_known else ""
+        segment = segments.segment(case, report.machine, run.runtime) if past.is_known else ""
         metrics = list(run.changes) or [m for m in case.gate.thresholds if m in run.values]
-        watch, track = past.follow(case, name, segment, metrics or list(run.values)[:1])
-        newest = recording.Newest(report.head, watch, track, past.nearest(case))
+        newest = past.follow(case, name, segment, metrics or list(run.values)[:1])
         run = newest.placed(replace(run, segment=segment, provider=case.provider))
         newest.join(run)
         moves = newest.moves_control(run, next(iter(past.controls(case)), None))
         suspects = newest.suspects(run, findings[name])
         yield name, replace(run, is_control=moves), newest.alerts() + suspects
-
-
-def store(report: Report, branch: DataBranch) -> None:
-    """If the push fails, the report is kept in a file."""
-    if not report.records:
-        raise UsageError(
-            "This report holds no record. `laggard record --json` writes one that does."
-        )
-    try:
-        branch.add(*report.records)
-    except LaggardError as error:
-        with tempfile.NamedTemporaryFile(prefix="laggard-", suffix=".json", delete=False) as file:
-            file.write(report_file.dump(report))
-        raise GitError(
-            f"The results were not stored. {error}\nIn a workflow, add `contents: write` under "
-            f"`permissions:`. To try again: laggard publish {file.name}"
-        ) from None

@@ -1,11 +1,11 @@
 """A report from a run that had no write token. A fork's code made it, so none of it is trusted."""
 
 import posixpath
-import re
 from dataclasses import replace
 
 from bot.errors import UsageError
 from bot.flows.publish import Review
+from bot.git import FULL_HASH
 from bot.github.events import Finished, Proposal, Run
 from bot.github.repository import Repository
 from bot.model import acceptance
@@ -13,7 +13,6 @@ from bot.model.report import Report
 from bot.render import markdown
 
 OUTDATED = "the pull request has a newer commit, or is closed"
-COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 def review(
@@ -41,7 +40,7 @@ def _proposal(
             "Name the same config here as in the job that measured."
         )
     base, persist = report.base or "", repository.api.persist
-    if not (COMMIT.fullmatch(base) and COMMIT.fullmatch(report.head)):
+    if not (FULL_HASH.fullmatch(base) and FULL_HASH.fullmatch(report.head)):
         raise UsageError("The report does not compare two commits, so it is not a pull request's.")
     pulls = persist(lambda: repository.pulls_from(run.owner, run.branch))
     if not (pulls := [pull for pull in pulls if pull.head.sha == run.pushed]):

@@ -12,6 +12,7 @@ from bot.analysis import history
 from bot.analysis.replay import replay, unpaired
 from bot.analysis.series import Point
 from bot.analysis.watch import Watch
+from bot.config import naming
 from bot.config.values import suggest
 from bot.errors import UsageError
 from bot.formats.histories import read_history
@@ -87,7 +88,7 @@ def _replay(
     notes: list[str],
 ) -> Replay:
     names, settled = {course.name for course in courses}, settings.settled()
-    owners = history.owners(names, config.expand(settings))
+    owners = naming.owners(names, config.expand(settings))
     own = {name: owners[name].own.name if name in owners else name for name in names}
     for name in set(only) - names - set(own.values()):
         raise UsageError(f"The history has no benchmark {name!r}; {suggest(name, sorted(names))}")

@@ -10,6 +10,7 @@ from bot.model.metrics import METRICS
 from bot.model.profile import Profile
 from bot.model.report import Report
 from bot.model.results import Listing, Result
+from bot.render.words import counted
 
 
 def read_anything(path: Path) -> Profile | Report | Listing:
@@ -33,6 +34,6 @@ def _latest(history: History) -> Listing:
         results.append(
             Result(row.benchmark, row.metric, metric.unit, metric.higher_is_better, row.value)
         )
-    commits = len({row.commit for row in rows})
-    about = f"Each is the latest in a history of {commits:,} commit{'s' * (commits > 1)}."
+    commits = counted(len({row.commit for row in rows}), "commit")
+    about = f"Each is the latest in a history of {commits}."
     return Listing.of("history", results, [], [about, *notes])

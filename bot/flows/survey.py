@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.analysis import history
-from bot.config import Case
+from bot.config import Case, naming
 from bot.flows.compare import compare
 from bot.flows.past import Past
 from bot.flows.run import run
@@ -44,7 +43,7 @@ def survey(workspace: Workspace, past: Past, cases: Sequence[Case]) -> list[Repo
 
 
 def without(report: Report, cases: Sequence[Case]) -> Report:
-    gone = history.owners({finding.benchmark for finding in report.findings}, cases)
+    gone = naming.owners({finding.benchmark for finding in report.findings}, cases)
     return report.keeping(lambda name: name not in gone)
 
 
@@ -58,13 +57,13 @@ def _compare(workspace: Workspace, past: Past, control: str, cases: list[Case]) 
     base, head = workspace.commit(control), workspace.commit(past.line[0])
     widened = [_widened(case, past.distance(case)) for case in cases]
     report = compare(workspace, base, head, widened, always_measure=True)
-    owners = history.owners({finding.benchmark for finding in report.findings}, cases)
+    owners = naming.owners({finding.benchmark for finding in report.findings}, cases)
 
     def as_configured(finding: Finding) -> Finding:
         if finding.threshold is None or finding.benchmark not in owners:
             return finding
         own = owners[finding.benchmark].benchmark
-        return replace(finding, threshold=own.thresholds.get(finding.metric, own.threshold))
+        return replace(finding, threshold=own.threshold_of(finding.metric))
 
     return replace(report, findings=list(map(as_configured, report.findings)))
 
@@ -72,7 +71,7 @@ def _compare(workspace: Workspace, past: Past, control: str, cases: list[Case]) 
 def _widened(case: Case, distance: dict[str, float]) -> Case:
     """A branch that sits near the threshold would otherwise use its whole budget each time."""
     own = case.benchmark
-    bars = {metric: own.thresholds.get(metric, own.threshold) for metric in distance}
+    bars = {metric: own.threshold_of(metric) for metric in distance}
     gated = case.gate.thresholds
     wider = {m: bar + min(distance[m], bar) for m, bar in bars.items() if bar and m in gated}
     return replace(case, benchmark=own.model_copy(update={"thresholds": own.thresholds | wider}))
@@ -81,12 +80,12 @@ def _widened(case: Case, distance: dict[str, float]) -> Case:
 def _uncompared(report: Report, cases: Sequence[Case]) -> list[Case]:
     compared = {finding.benchmark for finding in report.findings if finding.interval}
     failed = {finding.benchmark for finding in report.with_verdict(Verdict.FAILED)}
-    return list(history.owners(failed - compared, cases).values())
+    return list(naming.owners(failed - compared, cases).values())
 
 
 def _with_head_alone(workspace: Workspace, report: Report, cases: list[Case]) -> Report:
     """If it was the control that failed, the head can take over."""
-    measured = history.owners({each.benchmark for each in report.measurements}, cases).values()
+    measured = naming.owners({each.benchmark for each in report.measurements}, cases).values()
     if not (unmeasured := [case for case in cases if case not in measured]):
         return report
     alone = run(workspace, workspace.commit(report.head), unmeasured)

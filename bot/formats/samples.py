@@ -10,6 +10,7 @@ from bot.errors import FormatError
 from bot.formats.quantities import Quantity, quantity
 from bot.model.metrics import METRICS
 from bot.model.results import Result
+from bot.model.spread import spread
 
 LARGEST = 1e30
 ROUNDING = 1e-4
@@ -66,17 +67,13 @@ def named(metric: str, unit: str) -> Quantity:
 
 
 def _summarize(samples: Sequence[float]) -> dict[str, float]:
-    ordered, mean = sorted(samples), statistics.fmean(samples)
-    last = len(ordered) - 1
-
-    def quantile(share: float) -> float:
-        index, rest = divmod(last * share, 1)
-        low, high = ordered[int(index)], ordered[min(int(index) + 1, last)]
-        return low + (high - low) * rest
-
-    deviation = math.dist(ordered, [mean] * len(ordered)) / math.sqrt(max(last, 1))
-    places = map(quantile, (0, 0.5, 0.95, 0.99, 1))
-    return {"mean": mean, "stddev": deviation, **dict(zip(ORDERED, places, strict=True))}
+    # Python before 3.13 has no quantiles of one sample.
+    cuts = (
+        statistics.quantiles(samples, n=100, method="inclusive") if samples[1:] else [*samples] * 99
+    )
+    places = min(samples), statistics.median(samples), cuts[94], cuts[98], max(samples)
+    moments = {"mean": statistics.fmean(samples), "stddev": spread(samples)}
+    return moments | dict(zip(ORDERED, places, strict=True))
 
 
 def _require_possible(name: str, kind: Quantity, values: Sequence[float]) -> None:

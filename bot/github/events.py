@@ -72,7 +72,7 @@ Activity = Task | Skipped
 def activity(env: Mapping[str, str]) -> Activity:
     name = env["GITHUB_EVENT_NAME"]
     try:
-        return _activity(name, env["GITHUB_SHA"], _payload(env), env)
+        return _activity(name, env["GITHUB_SHA"], payload(env), env)
     except KeyError as missing:
         raise UsageError(f"The {name} event lacks {missing}. Run the workflow again.") from None
 
@@ -80,13 +80,13 @@ def activity(env: Mapping[str, str]) -> Activity:
 def run(env: Mapping[str, str], job_id: str, only: Iterable[str]) -> Run:
     job = " ".join([job_id, *sorted(only)]).strip()
     own = {"id": env.get("GITHUB_RUN_ID", 0), "run_attempt": env.get("GITHUB_RUN_ATTEMPT", 1)}
-    found = own | (event := _payload(env)).get("workflow_run", {})
+    found = own | (event := payload(env)).get("workflow_run", {})
     url = f"{env['GITHUB_SERVER_URL']}/{env['GITHUB_REPOSITORY']}/actions/runs/{found['id']}"
     order = int(found["id"]), int(found["run_attempt"])
     return Run(job, order, url, order[1] == 1 and event.get("action") == "synchronize")
 
 
-def _payload(env: Mapping[str, str]) -> dict[str, Any]:
+def payload(env: Mapping[str, str]) -> dict[str, Any]:
     return dict(json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes()))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bot.errors import BenchmarkError
 from bot.model.evidence import Run
+from bot.worker.twins import twins
 
 
 def counterparts(run: Run, other: Run) -> dict[str, list[int]]:
@@ -25,9 +26,6 @@ def mismatch(base: Run, head: Run) -> BenchmarkError | None:
 
 
 def _twins(run: Run, other: Run) -> Iterator[tuple[str, str]]:
-    """Inputs of one rank, matched by name, and the renamed ones in order."""
-    shared = [(name, name) for name in run.shapes if name in other.shapes]
-    ours = [name for name in run.shapes if name not in other.shapes]
-    theirs = [name for name in other.shapes if name not in run.shapes]
-    renamed = list(zip(ours, theirs, strict=True)) if len(ours) == len(theirs) else []
-    return ((a, b) for a, b in shared + renamed if len(run.shapes[a]) == len(other.shapes[b]))
+    """Only inputs of one rank."""
+    named = twins(run.shapes, other.shapes).items()
+    return ((a, b) for a, b in named if len(run.shapes[a]) == len(other.shapes[b]))

@@ -54,9 +54,7 @@ class Bench:
 
     @property
     def machine(self) -> Machine:
-        return machine.describe(
-            len(self._cpus), [g.description for g in self._starter.gpus.values() if g]
-        )
+        return machine.describe(gpu.description for gpu in self._starter.gpus.values() if gpu)
 
     @contextlib.contextmanager
     def exclusive(self, progress: Progress) -> Iterator[None]:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from bot import git
 from bot.errors import GitError
-from bot.measure.mirror import FILE, Mirror, short_name
+from bot.measure.mirror import FILE, Mirror
+from bot.model.digests import digest
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Commit:
 
     def whole(self, purpose: str) -> Path:
         """A full checkout. Each purpose has its own, so that two builds cannot mix their files."""
-        root = self.folder / short_name(purpose)
+        root = self.folder / digest(purpose)
         if not (done := root.with_suffix(".done")).exists():
             shutil.rmtree(root, ignore_errors=True)
             done.write_text(" ".join(self.mirror.write(self.label, root)), errors="replace")

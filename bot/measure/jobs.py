@@ -1,11 +1,11 @@
 """What a worker is told to load."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 from bot.config import CPU, TENSORRT, Case
 from bot.measure.model_files import Subject
+from bot.model.digests import digest
 
 
 def describe(
@@ -47,7 +47,7 @@ def _provider_options(case: Case, subject: Subject, scratch: Path) -> dict[str, 
             (subject.digest, case.dims, case.rows, case.part, case.benchmark.shapes, options)
         )
         root = Path(str(options.get("trt_engine_cache_path", scratch / "engines"))).expanduser()
-        folder = root / hashlib.sha256(identity.encode()).hexdigest()[:32]
+        folder = root / digest(identity, 32)
         folder.mkdir(parents=True, exist_ok=True)
         options |= {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
         # Tactics are chosen by timing. Shared, equal layers get the same ones on both sides.

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import psutil
@@ -27,12 +28,13 @@ def free_memory(cgroups: Cgroups) -> float:
     return min(psutil.virtual_memory().available, cgroups.free_memory())
 
 
-def describe(cpus: int, gpus: list[str]) -> Machine:
+def describe(gpus: Iterable[str] = ()) -> Machine:
     about = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
     name = re.search(r"^model name\s*: (.+)", about, re.MULTILINE)
     system = f"{platform.system()} {platform.machine()}"
     cpu = name[1] if name else platform.machine()
-    return Machine(system, cpu, cpus, psutil.virtual_memory().total, gpus)
+    cpus = len(usable_cpus(Cgroups()))
+    return Machine(system, cpu, cpus, psutil.virtual_memory().total, list(gpus))
 
 
 class Watch:

@@ -1,7 +1,5 @@
 """Commits, LFS files and submodules, fetched and written without touching the user's clone."""
 
-import hashlib
-import os
 import posixpath
 import shutil
 import threading
@@ -11,6 +9,7 @@ from pathlib import Path
 
 from bot import git
 from bot.errors import GitError
+from bot.model.digests import digest
 
 FILE, SUBMODULE = ("100644", "100755"), "160000"
 # A file that LFS cannot supply stays a pointer, and fails only the benchmark that needs it.
@@ -90,7 +89,7 @@ class Mirror:
         return failures
 
     def _submodule(self, path: str, url: str) -> "Mirror":
-        folder, source = self.repo.path / "submodules" / short_name(path + url), self.source / path
+        folder, source = self.repo.path / "submodules" / digest(path + url), self.source / path
         if (source / ".git").exists():
             return Mirror.of(git.Repo(source), folder, self.credentials)
         if url.startswith(("./", "../")):
@@ -104,8 +103,3 @@ class Mirror:
             ("protocol.file.allow", "always" if trust else "never"),
         ]
         return Mirror(git.create(folder, [*inherited, *settings]), source, self.credentials)
-
-
-def short_name(text: str) -> str:
-    """For a folder, from text that may hold anything."""
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]

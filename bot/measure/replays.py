@@ -28,7 +28,7 @@ class Replays:
         assert case.stored
         key = case.own.name, case.stored, case.provider, subject, is_head
         if key not in self._feeds:
-            file = str(self._folder / f"feed-{len(self._feeds)}.npz")
+            file = str(self._folder / f"feed-{len(self._feeds)}")
             if subject.program:
                 values.save(file, stored_values.for_function(case.stored).feed)
             else:
@@ -59,7 +59,7 @@ class Replays:
                 )
             if not (checks and stored.expected):
                 return
-            worker.ask("replay", feed=file, outputs=(result := str(self._folder / "outputs.npz")))
+            worker.ask("replay", feed=file, outputs=(result := str(self._folder / "outputs")))
         outputs = values.load(result)
         for name, expected in stored.expected.items():
             allowed = expectations.Tolerance(case.benchmark.tolerance, signature["outputs"][name])

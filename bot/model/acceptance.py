@@ -1,10 +1,10 @@
 """The sizes of slowdowns, in a form that fits a comment, and which later ones they cover."""
 
-import hashlib
 import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from bot.model import digests
 from bot.model.findings import Finding, worst_first
 from bot.model.metrics import METRICS, SWAY
 from bot.model.report import Report
@@ -20,7 +20,7 @@ Sizes = dict[str, tuple[int, int]]
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+    return digests.digest(text, 8)
 
 
 def sizes(findings: Iterable[Finding]) -> Sizes:

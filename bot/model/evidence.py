@@ -70,3 +70,6 @@ class Machine:
     cpus: int
     memory: int
     gpus: list[str]
+
+
+UNKNOWN_MACHINE = Machine("", "", 0, 0, [])

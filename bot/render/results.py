@@ -12,7 +12,7 @@ HEADER = ["Benchmark", "Metric", "Value", "p95", "Samples"]
 def table(listing: Listing) -> RenderableType:
     results = listing.results
     count = len({result.name for result in results})
-    title = f"{listing.format}: {count:,} benchmark{'s' * (count != 1)}"
+    title = f"{listing.format}: {words.counted(count, 'benchmark')}"
     title += f", pooled from {len(listing.sources):,} files" * (len(listing.sources) > 1)
     rows = [_row(result) for result in results[: terminal.MOST_ROWS]]
     notes = [f"{result.name}: {result.failure}" for result in results if result.failure]

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from bot import units
+from bot.model.evidence import Machine
 from bot.model.findings import OUTPUTS, Finding, LimitState, Verdict, worst_of_each_case
 from bot.model.metrics import METRICS
 from bot.model.report import Report
@@ -142,13 +143,20 @@ def verdict(finding: Finding) -> str:
     return ", ".join(parts if finding.gated else [*parts, "not gated"])
 
 
+def hardware(machine: Machine) -> str:
+    memory = units.show(machine.memory, units.BYTES)
+    return ", ".join(filter(None, [machine.cpu, f"{machine.cpus} CPUs", memory, *machine.gpus]))
+
+
 def environment(report: Report) -> str:
-    machine = report.machine
     pairs = [pair for case in report.evidence for pair in case.screening[:1]]
     runs = [pair.base for pair in pairs] + [
         r for case in report.evidence for r in case.head_runs[:1]
     ]
     runtimes = " and ".join(dict.fromkeys(run.runtime for run in runs))
-    parts = [machine.cpu, f"{machine.cpus} CPUs", units.show(machine.memory, units.BYTES)]
-    parts += [*machine.gpus, machine.system, f"onnxruntime {runtimes}" if runtimes else ""]
+    parts = [
+        hardware(report.machine),
+        report.machine.system,
+        runtimes and f"onnxruntime {runtimes}",
+    ]
     return ", ".join(filter(None, parts))

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import onnxruntime as ort
 
-from . import calls, tensors
+from . import calls, tensors, values
 from .tensors import Tensors
+from .twins import twins
 
 CPU = "CPUExecutionProvider"
 
@@ -30,17 +31,13 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     if exchange is None:
         return {"path": session.end_profiling()}
     whole, feed = feed, {name: each for name, each in feed.items() if hasattr(each, "shape")}
-    inputs_file, outputs_file, outlines_file = (
-        os.path.join(exchange, part) for part in ("in", "out", "outlines")
-    )
-    if not os.path.exists(outputs_file):
+    if not os.path.exists(file := os.path.join(exchange, "call")):
         outputs, outlines = _run(session, whole)
-        tensors.save(outlines_file, outlines)
-        tensors.save(inputs_file, feed)
-        tensors.save(outputs_file, outputs)
+        values.save(file, {"feed": feed, "outputs": outputs, "outlines": outlines})
         return _described(session, feed, outputs)
-    their_feed, theirs = tensors.load(inputs_file), tensors.load(outputs_file)
-    input_twins = tensors.twins(feed, their_feed)
+
+    their_feed, theirs, their_outlines = values.load(file).values()
+    input_twins = twins(feed, their_feed)
     # Generated inputs depend on their name and type, which the change may have altered.
     borrowed = {
         name: their_feed[twin].astype(feed[name].dtype, copy=False)
@@ -50,19 +47,19 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     # One side may have further inputs. If both have, it is unknown which stands for which.
     is_same_call = len(borrowed) == min(len(feed), len(their_feed))
     outputs, outlines = _run(session, {**whole, **borrowed})
-    their_outlines = tensors.load(outlines_file)
-    output_twins = tensors.twins(outputs, theirs)
+    output_twins = twins(outputs, theirs)
     gaps = {
-        name: tensors.gap(outlines[name], their_outlines[twin])
-        or tensors.gap(outputs[name], theirs[twin])
+        name: tensors.gap(outputs[name], theirs[twin])
+        if outlines[name] == their_outlines[twin]
+        else np.inf
         for name, twin in output_twins.items()
         if is_same_call and tensors.are_alike(outputs[name], theirs[twin])
     }
-    twins = {"inputs": input_twins, "outputs": output_twins}
-    return {**_described(session, feed, outputs), "twins": twins, "gaps": gaps}
+    matched = {"inputs": input_twins, "outputs": output_twins}
+    return {**_described(session, feed, outputs), "twins": matched, "gaps": gaps}
 
 
-def _run(session: Any, feed: Tensors) -> tuple[Tensors, Tensors]:
+def _run(session: Any, feed: Tensors) -> tuple[Tensors, dict[str, str]]:
     """Each output's values, and its outline."""
     options = ort.RunOptions()
     # A captured CUDA graph would be replayed on the timed call's buffers.
@@ -70,7 +67,7 @@ def _run(session: Any, feed: Tensors) -> tuple[Tensors, Tensors]:
     results = calls.outputs(session, feed, options).items()
     return (
         {name: _array(result) for name, result in results},
-        {name: np.array([_outline(result)]) for name, result in results},
+        {name: _outline(result) for name, result in results},
     )
 
 
@@ -91,7 +88,7 @@ def _array(result: Any) -> Any:
 
 
 def _described(session: Any, feed: Tensors, outputs: Tensors) -> dict[str, Any]:
-    def values(declared: list[Any], found: Tensors) -> list[dict[str, Any]]:
+    def summaries(declared: list[Any], found: Tensors) -> list[dict[str, Any]]:
         return [
             {"name": item.name, "type": _short(item.type), **tensors.summary(found[item.name])}
             for item in declared
@@ -100,8 +97,8 @@ def _described(session: Any, feed: Tensors, outputs: Tensors) -> dict[str, Any]:
 
     return {
         "runtime": ort.__version__,
-        "inputs": values(session.get_inputs(), feed),
-        "outputs": values(session.get_outputs(), outputs),
+        "inputs": summaries(session.get_inputs(), feed),
+        "outputs": summaries(session.get_outputs(), outputs),
         "nodes": _placement(session),
     }
 

@@ -1,4 +1,4 @@
-"""Keeping, summing up and comparing the tensors of a call."""
+"""Summing up and comparing the tensors of a call."""
 
 from __future__ import annotations
 
@@ -13,25 +13,6 @@ CHUNK = 1 << 16
 NON_FINITE: dict[str, Any] = {"NaN": np.isnan, "infinity": np.isposinf, "-infinity": np.isneginf}
 MASKED, MASKED_IN_FLOAT16 = -1e9, -65504
 """At or below this a value stands for -infinity. As a scale it would hide every difference."""
-
-
-def save(file: str, tensors: Tensors) -> None:
-    """Strings as text, which needs no pickle. Not as .npz, which is slow to import and to write."""
-    with open(file, "wb") as saved:
-        for each in (np.array(list(tensors), str), *tensors.values()):
-            np.save(saved, each.astype(str) if _is_text(each) else each)
-
-
-def load(file: str) -> Tensors:
-    with open(file, "rb") as saved:
-        return {str(name): np.load(saved) for name in np.load(saved)}
-
-
-def twins(ours: Tensors, theirs: Tensors) -> dict[str, str]:
-    """Matched by name, and the renamed ones in order."""
-    new, gone = [n for n in ours if n not in theirs], [n for n in theirs if n not in ours]
-    renamed = dict(zip(new, gone)) if len(new) == len(gone) else {}
-    return {**{name: name for name in ours if name in theirs}, **renamed}
 
 
 def are_alike(one: Any, other: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Tensors, sequences and maps in a file, on their way between the controller and a worker."""
+"""Tensors, sequences and maps in a file, on their way from one process to another."""
 
 from __future__ import annotations
 
@@ -7,26 +7,25 @@ from typing import Any
 
 import numpy as np
 
-OUTLINE = "outline"
-
 
 def save(path: str, values: dict[str, Any]) -> None:
-    arrays: dict[str, Any] = {}
+    """An outline, then its arrays. Not as .npz, which is slow to import and to write."""
+    arrays = []
 
     def outline(value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.dtype.kind in "OU":
             return {"strings": value.ravel().tolist(), "shape": value.shape}
         if isinstance(value, np.ndarray):
-            key = str(len(arrays))
-            arrays[key] = value
-            return {"array": key}
+            arrays.append(value)
+            return {"array": "next"}
         if isinstance(value, dict):
             return {"map": [[key, outline(item)] for key, item in value.items()]}
         return [outline(item) for item in value] if isinstance(value, list) else value
 
-    text = json.dumps(outline(values))
-    arrays[OUTLINE] = np.frombuffer(text.encode(), np.uint8)
-    np.savez(path, **arrays)
+    with open(path, "wb") as file:
+        file.write(json.dumps(outline(values)).encode() + b"\n")
+        for array in arrays:
+            np.save(file, array, allow_pickle=False)
 
 
 def load(path: str) -> dict[str, Any]:
@@ -36,9 +35,9 @@ def load(path: str) -> dict[str, Any]:
         if "strings" in entry:
             return np.array(entry["strings"], object).reshape(entry["shape"])
         if "array" in entry:
-            return arrays[entry["array"]]
+            return np.load(file, allow_pickle=False)
         return {key: fill(item) for key, item in entry["map"]}
 
-    with np.load(path, allow_pickle=False) as arrays:
-        values: dict[str, Any] = fill(json.loads(arrays[OUTLINE].tobytes()))
+    with open(path, "rb") as file:
+        values: dict[str, Any] = fill(json.loads(file.readline()))
     return values

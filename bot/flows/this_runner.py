@@ -1,0 +1,31 @@
+"""Which stored results were measured on this kind of runner."""
+
+import functools
+from collections.abc import Sequence
+
+from bot.analysis import segments
+from bot.config import Case, naming
+from bot.measure import machine
+from bot.store.sheets import Sheet
+
+
+class ThisRunner:
+    def __init__(self, cases: Sequence[Case]) -> None:
+        host, present_name, owner = (
+            machine.describe(),
+            naming.renaming(cases),
+            naming.ownership(cases),
+        )
+        self._kinds = {case.name: segments.runner_kind(case, host) for case in cases}
+        self._owner = functools.cache(lambda name: owner(present_name(name)))
+
+    def made(self, case: Case, segment: str) -> bool:
+        return segment.startswith(self._kinds[case.name])
+
+    def measured(self, sheet: Sheet) -> dict[int, str]:
+        """The name of the case for each such column. One that failed has no segment."""
+        return {
+            index: case.name
+            for index, (name, segment) in enumerate(zip(sheet.cases, sheet.segment, strict=True))
+            if (case := self._owner(name)) and self.made(case, segment)
+        }
