@@ -1,6 +1,5 @@
 """Builds two sides of a repository, and decides what each case needs."""
 
-import functools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,7 +15,7 @@ from bot.measure.contender import blaming
 from bot.measure.model_files import Subject, provably_same
 from bot.measure.parts import parts
 from bot.measure.pins import changed_pins
-from bot.measure.untouched import is_untouched
+from bot.measure.untouched import untouched
 
 
 class Comparison:
@@ -37,12 +36,12 @@ class Comparison:
         self._changed_pins = changed_pins(
             base, head, changed, workspace.config_path, workspace.config.run.pins
         )
-        untouched = functools.cache(lambda model: is_untouched(model, base, head, changed))
-        self._untouched: list[Case] = []
-        self._cases: list[Case] = []
-        for case in cases:
-            is_same = self._may_skip(case) and untouched(normal_path(case.benchmark.model))
-            (self._untouched if is_same else self._cases).append(case)
+        models = {
+            case.name: normal_path(case.benchmark.model) for case in filter(self._may_skip, cases)
+        }
+        same = untouched(models.values(), base, head, changed)
+        self._untouched = [case for case in cases if models.get(case.name) in same]
+        self._cases = [case for case in cases if models.get(case.name) not in same]
 
     def download(self) -> list[str]:
         # Both at once: most of the time goes to git inflating the models.
@@ -98,7 +97,7 @@ class Comparison:
             lineup.matches.append(Match(case, base, head, may_be_new))
             return
         else:
-            lineup.add_identical(case)
+            lineup.add_identical(case, is_measured=self._always_measure)
         if self._always_measure:
             lineup.alone.append((case, head))
         elif not obstacle and (case.stored or not self._base.has_same_settings(case)):

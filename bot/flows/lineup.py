@@ -10,7 +10,7 @@ from bot.measure.bench import Match
 from bot.measure.model_files import Subject
 from bot.model.findings import Finding, Verdict
 
-IDENTICAL = "Not measured: model bytes, inputs, settings and runtime are the same on both sides."
+IDENTICAL = "model bytes, inputs, settings and runtime are the same on both sides."
 CANNOT_RUN = "New: the base cannot run it."
 
 
@@ -26,9 +26,10 @@ class Lineup:
     skipped: list[Case] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
-    def add_identical(self, case: Case) -> None:
+    def add_identical(self, case: Case, is_measured: bool = False) -> None:
+        note = f"Not {'compared' if is_measured else 'measured'}: {IDENTICAL}"
         self.findings += [
-            Finding(case.name, metric, Verdict.UNCHANGED, 0.0, (0.0, 0.0), note=IDENTICAL)
+            Finding(case.name, metric, Verdict.UNCHANGED, 0.0, (0.0, 0.0), note=note)
             for metric in dict.fromkeys(["latency", *case.gate.metrics])
         ]
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 from bot.measure.checkouts import Commit, Side, WorkingTree
 from bot.measure.mirror import FILE
@@ -10,26 +11,46 @@ from bot.measure.model_files import LARGEST_CHECKED
 LARGEST_POINTER = 1024
 
 
-def is_untouched(model: str, base: Commit, head: Side, changed: list[str]) -> bool:
-    """The runtime reads weights only from a model's own folder, so that must be unchanged."""
-    folder = posixpath.dirname(model)
-    if not folder or model.startswith(("/", "../")):
-        return False
-    if any(
-        f"{path}/".startswith(f"{folder}/") or path.endswith(".gitattributes") for path in changed
-    ):
-        return False
-    entries = base.mirror.modes(base.label, "-r", "--", folder)
-    if model not in entries or any(mode not in FILE for mode, _ in entries.values()):
-        return False
-    if isinstance(head, WorkingTree) and head.has_unwatched(folder):
-        return False
-    # A small one is cheap to write, and is then checked for damage too.
-    return _size(base, model, entries[model][1]) > LARGEST_CHECKED
+def untouched(models: Iterable[str], base: Commit, head: Side, changed: list[str]) -> set[str]:
+    """Only large ones. A small one is cheap to write, and is then checked for damage too."""
+    folders = {m: posixpath.dirname(m) for m in models if not m.startswith(("/", "../"))}
+    files = _files(set(folders.values()) - {""}, base, head, changed)
+    blobs = {
+        model: files[folder][model]
+        for model, folder in folders.items()
+        if model in files.get(folder, ())
+    }
+    if not blobs:
+        return set()
+    sizes = base.mirror.repo.run(
+        "cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs.values())
+    )
+    return {
+        model
+        for model, size in zip(blobs, sizes.splitlines(), strict=True)
+        if size.isdecimal() and _real_size(base, model, int(size)) > LARGEST_CHECKED
+    }
 
 
-def _size(commit: Commit, path: str, blob: str) -> int:
-    size = int(commit.mirror.repo.run("cat-file", "-s", blob))
+def _files(
+    folders: set[str], base: Commit, head: Side, changed: list[str]
+) -> dict[str, dict[str, str]]:
+    """The blobs of each that is unchanged. The runtime reads weights only from a model's folder."""
+    if any(path.endswith(".gitattributes") for path in changed):
+        return {}
+    found = {}
+    for folder in folders:
+        if any(f"{path}/".startswith(f"{folder}/") for path in changed):
+            continue
+        entries = base.mirror.modes(base.label, "-r", "--", folder)
+        is_plain = all(mode in FILE for mode, _ in entries.values())
+        if is_plain and not (isinstance(head, WorkingTree) and head.has_unwatched(folder)):
+            found[folder] = {path: blob for path, (_, blob) in entries.items()}
+    return found
+
+
+def _real_size(commit: Commit, path: str, size: int) -> int:
+    """For a pointer, that of the file in LFS."""
     text = commit.read(path) if size < LARGEST_POINTER else None
     pointer = re.match(
         r"version https://git-lfs.*^size (\d+)$", text or "", re.DOTALL | re.MULTILINE
