@@ -189,4 +189,5 @@ class Bench:
 
 
 def _plan_alone(case: Case, contender: Contender) -> schedule.Schedule:
-    return schedule.plan(contender.call, contender.loaded["load_time"], case, schedule.ALONE)
+    call = contender.call
+    return schedule.plan(call, contender.loaded["load_time"], case, schedule.alone(call))

@@ -10,7 +10,7 @@ from bot.model.metrics import LONG_CALL, METRICS, Gate
 WARM_UP = 0.005
 TURN = 0.004
 PAIRED = 0.02
-ALONE = 0.3
+SHORTEST_ALONE, LONGEST_ALONE = 0.08, 0.3
 # After the other side's turn the caches are cold. A longer call refills them as it goes anyway.
 COLD = 0.0005
 LONGEST_COLD_CALL = 0.025
@@ -51,6 +51,11 @@ def plan(call: float, load_time: float, case: Case, seconds: float) -> Schedule:
     turns = max(wanted, fewest, math.ceil(_needed_calls(case.gate) / kept))
     repeats = round(SAMPLE / call) if call < SHORTEST_SINGLE_CALL else 1
     return Schedule(turns, dropped, kept, SLICE if is_sliced else None, repeats)
+
+
+def alone(call: float) -> float:
+    """The seconds for a process with no other side: if they can, enough for every percentile."""
+    return min(max(call * METRICS["p99"].min_calls * 1.1, SHORTEST_ALONE), LONGEST_ALONE)
 
 
 def command_runs(seconds: float, gate: Gate) -> int:
