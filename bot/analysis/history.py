@@ -1,9 +1,9 @@
 """The stored runs of each case, as series that go on when the control moves."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import log1p
 from statistics import fmean
 
 from bot.analysis.series import Point
@@ -49,21 +49,35 @@ class Track:
             yield entry, self.place(entry)
 
     def place(self, entry: Entry) -> dict[str, Point]:
-        found: dict[str, list[tuple[float, float]]] = defaultdict(list)
-        for run in entry.runs:
-            offsets = {m: level + self.shifts.get(m, 0) for m, level in run.control_levels.items()}
-            offsets |= self.levels.setdefault(run.control, offsets) if run.control else {}
-            self.shifts |= {m: offsets[m] - level for m, level in run.control_levels.items()}
-            for metric, offset in offsets.items():
-                if metric in run.changes or not run.changes:
-                    level, low, high = map(math.log1p, run.changes.get(metric, (0, 0, 0)))
-                    found[metric].append((offset + level, (high - low) / 2))
-        points = {
-            metric: Point(entry.commit, fmean([v for v, _ in runs]), fmean([m for _, m in runs]))
-            for metric, runs in found.items()
-        }
+        placed = [self._place_run(entry.commit, run) for run in entry.runs]
+        points = placed[0] if len(placed) == 1 else _averaged(entry.commit, placed)
         self.levels[entry.commit] = {metric: point.value for metric, point in points.items()}
         return points
+
+    def _place_run(self, commit: str, run: StoredCase) -> dict[str, Point]:
+        stored = run.control_levels
+        offsets = {metric: level + self.shifts.get(metric, 0) for metric, level in stored.items()}
+        if run.control:
+            offsets |= self.levels.setdefault(run.control, offsets)
+        for metric, level in stored.items():
+            self.shifts[metric] = offsets[metric] - level
+        if not run.changes:
+            return {metric: Point(commit, offset, 0.0) for metric, offset in offsets.items()}
+        return {
+            metric: Point(commit, offsets[metric] + log1p(change), (log1p(high) - log1p(low)) / 2)
+            for metric, (change, low, high) in run.changes.items()
+            if metric in offsets
+        }
+
+
+def _averaged(commit: str, runs: list[dict[str, Point]]) -> dict[str, Point]:
+    found = defaultdict(list)
+    for metric, point in (item for run in runs for item in run.items()):
+        found[metric].append(point)
+    return {
+        metric: Point(commit, fmean(p.value for p in own), fmean(p.margin or 0.0 for p in own))
+        for metric, own in found.items()
+    }
 
 
 def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[str, Track]]:
@@ -86,7 +100,7 @@ def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[s
 
 def rules(own: Settings, metrics: Iterable[str], settings: HistorySettings) -> dict[str, Rules]:
     return {
-        metric: Rules(math.log1p(bar), settings.window, settings.least_history, settings.sigmas)
+        metric: Rules(log1p(bar), settings.window, settings.least_history, settings.sigmas)
         for metric in metrics
         if (bar := own.threshold_of(metric))
     }

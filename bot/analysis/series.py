@@ -11,7 +11,7 @@ SHORTEST_FALL = 5
 """An improvement is not urgent, and one that is believed too soon makes its end a slowdown."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen: a replay makes millions, and that takes three times as long
 class Point:
     commit: str
     value: float

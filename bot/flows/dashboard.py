@@ -39,9 +39,8 @@ def read(repo: git.Repo, credentials: git.Settings) -> Overview:
         branch, folder = DataBranch(repo, Path(scratch, "data"), credentials), Path(scratch, "line")
         line = lineage.first_parents(repo, folder, credentials, "HEAD", lineage.ALL)[::-1]
         branch.fetch(whole=True)
-        order = {commit: index for index, commit in enumerate(line)}
         renaming = functools.cache(lambda path: _renaming(repo, path))
-        found = timelines(branch.read(line), order, lambda path, name: renaming(path)(name))
+        found = timelines(branch.read(line), line, lambda path, name: renaming(path)(name))
         if not found:
             raise UsageError(
                 f"{BRANCH} has no results for HEAD or its ancestors. "

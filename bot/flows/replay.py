@@ -3,81 +3,52 @@
 import contextlib
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 from bot import config, git
 from bot.analysis import history
-from bot.analysis.replay import replay, unpaired
-from bot.analysis.series import Point
+from bot.analysis.replay import replay
 from bot.analysis.watch import Watch
 from bot.config import naming
 from bot.config.values import suggest
 from bot.errors import UsageError
+from bot.flows.courses import Course, of_rows, of_timeline
 from bot.formats.histories import read_history
-from bot.model.history import IMPORTED, Alert, Replay
+from bot.model.history import Alert, Replay
 from bot.store import lineage
 from bot.store.branch import BRANCH, DataBranch
 
 
-@dataclass(frozen=True)
-class Course:
-    """One benchmark in one segment."""
-
-    name: str
-    segment: str
-    metrics: list[str]
-    commits: Iterable[Mapping[str, Point]]
-
-
 def replay_file(file: Path, config_file: Path | None, only: Sequence[str]) -> Replay:
     rows, notes = read_history(file)
-    results = defaultdict(list)
-    for row in rows:
-        results[row.benchmark].append((row.commit, row.metric, row.value))
-    courses = [
-        Course(name, "", list({metric: None for _, metric, _ in own}), unpaired(own))
-        for name, own in results.items()
-    ]
     commits = list(dict.fromkeys(row.commit for row in rows))
-    return _replay(courses, commits, _read(config_file, _root()), only, notes)
+    return _replay(of_rows(rows), commits, _read(config_file, _root()), only, notes)
 
 
 def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
+    from bot.store.timelines import timelines  # a CSV file need not wait for numpy
+
     repo = git.discover(Path.cwd())
     settings = _read(config_file, repo.path)
+    present_name, stored = naming.renaming(config.expand(settings)), defaultdict(list)
     with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
         branch = DataBranch(repo, Path(scratch, "data"))
-        line = lineage.first_parents(repo, Path(scratch, "line"), (), "HEAD", lineage.ALL)
+        line = lineage.first_parents(repo, Path(scratch, "line"), (), "HEAD", lineage.ALL)[::-1]
         branch.fetch(whole=True)
-        stored = defaultdict(list)
-        for sheet in branch.read(line[::-1]):
-            stored[sheet.config].append(sheet)
+        for timeline in timelines(branch.read(line), line, lambda _, name: present_name(name)):
+            stored[timeline.config].append(timeline)
     # A config that is being tried out has no history of its own.
     keys = [config.key(config_file, repo.path), *(stored if len(stored) == 1 else ())]
     keys.append(config.DEFAULT_NAME)
-    if not (sheets := next(filter(None, map(stored.get, keys)), None)):
+    if not (own := next(filter(None, map(stored.get, keys)), None)):
         raise UsageError(
             f"{BRANCH} has no results of this config for HEAD or its ancestors. "
             "Run `laggard record` or `laggard import` first, or name a CSV file."
         )
-    tracks = history.tracks((sheet.record() for sheet in sheets), config.expand(settings))
-    commits = list(dict.fromkeys(sheet.commit for sheet in sheets))
-    return _replay(list(_courses(tracks)), commits, settings, only, branch.notes)
-
-
-def _courses(tracks: Mapping[str, Mapping[str, history.Track]]) -> Iterator[Course]:
-    for name, segments in tracks.items():
-        for segment, track in segments.items():
-            runs = [(entry.commit, run) for entry in track.entries for run in entry.runs]
-            if segment == IMPORTED:
-                results = [(commit, *item) for commit, run in runs for item in run.values.items()]
-                metrics, points = [metric for _, metric, _ in results], unpaired(results)
-            else:
-                metrics = [metric for _, run in runs for metric in run.control_levels]
-                points = (each for _, each in track.points())
-            yield Course(name, segment, list(dict.fromkeys(metrics)), points)
+    courses = [course for timeline in own for course in of_timeline(timeline, line)]
+    measured = sorted({index for timeline in own for index in timeline.places["commit"].tolist()})
+    return _replay(courses, [line[int(index)] for index in measured], settings, only, branch.notes)
 
 
 def _replay(

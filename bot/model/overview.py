@@ -13,6 +13,7 @@ Column = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Segment:
+    key: str
     runner: str
     runtime: str
     """As it was when the segment began."""

@@ -54,7 +54,7 @@ def _benchmark(timeline: Timeline, commits: Commits) -> dict[str, Any]:
         "config": timeline.config,
         "name": timeline.name,
         "provider": timeline.provider.removesuffix(SUFFIX),
-        "segments": list(map(asdict, timeline.segments)),
+        "segments": [{"runner": s.runner, "runtime": s.runtime} for s in timeline.segments],
         "recent": {m: _recent(c, segments) for m, c in timeline.metrics.items() if "value" in c},
         "alerts": [_alert(alert, commits) for alert in timeline.alerts],
     }

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,10 +17,10 @@ Key = tuple[str, str]
 
 
 def timelines(
-    sheets: Iterable[Sheet], order: Mapping[str, int], present_name: Callable[[str, str], str]
+    sheets: Iterable[Sheet], line: Sequence[str], present_name: Callable[[str, str], str]
 ) -> list[Timeline]:
-    """`present_name` takes a config and a stored name."""
-    gathering = _Gathering(order, present_name)
+    """`line` has the commits, oldest first. `present_name` takes a config and a stored name."""
+    gathering = _Gathering({commit: index for index, commit in enumerate(line)}, present_name)
     for sheet in sheets:
         gathering.add(sheet)
     return sorted(gathering.finish(), key=lambda timeline: (timeline.config, timeline.name))
@@ -88,7 +88,7 @@ class _Gathering:
             if sheet.segment[index] and key not in self._segments:
                 self._segments[key] = len(timeline.segments)
                 label = runner if machine.cpus else "Imported"
-                timeline.segments.append(Segment(label, sheet.runtime[index]))
+                timeline.segments.append(Segment(key[1], label, sheet.runtime[index]))
             segments.append(self._segments.get(key))
         return np.array(owners, np.float32), np.array(segments, np.float32)
 
