@@ -106,7 +106,8 @@ def suite(folder, options):
     run(folder, *commands["asv"], "--quick")  # builds its environment
     seconds = [[timed(folder, *c) for c in commands.values()] for _ in range(options.repeats)]
     for tool, times in zip(commands, zip(*seconds, strict=True), strict=True):
-        print(f"{tool:8} {statistics.median(times) / SUITE:.2f} s a benchmark")
+        low, usual, high = (f(times) / SUITE for f in (min, statistics.median, max))
+        print(f"{tool:8} {usual:.2f} s a benchmark, from {low:.2f} to {high:.2f}")
 
 
 def docs(folder, options):

@@ -100,6 +100,20 @@ def test_a_large_model_is_skipped_only_while_its_folder_is_untouched(project, hi
     assert project.laggard("compare").data["evidence"]
 
 
+def test_of_several_large_models_only_those_in_untouched_folders_are_skipped(project):
+    large = models.dense()
+    large.doc_string = " " * 33_000_000
+    paths = {"kept": "a/1.onnx", "broken": "a/2.onnx", "changed": "b/1.onnx"}
+    config = "".join(f'[[benchmark]]\nname = "{n}"\nmodel = "{p}"\n' for n, p in paths.items())
+    config = '[defaults]\nthreshold = "9000%"\n' + config
+    project.commit({"laggard.toml": config, "a/1.onnx": large, "a/2.onnx": "x", "b/1.onnx": large})
+    project.write({"b/1.onnx": models.dense(1)})
+    result = project.laggard("compare")
+    assert "Not measured" in result.finding("kept")["note"]
+    assert result.finding("broken")["verdict"] == "failed"
+    assert result.finding("changed")["base"] > 0
+
+
 def test_a_link_is_followed_to_its_own_sides_file(project):
     (project.path / "m.onnx").symlink_to("store/real.onnx")
     project.commit({"laggard.toml": CONFIG, "store/real.onnx": models.dense()})

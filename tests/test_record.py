@@ -44,7 +44,8 @@ def test_records_hold_summaries_and_never_change(project, remote):
     first = project.git("rev-parse", "HEAD")
     assert project.laggard("record").code == 0
     second = project.commit({"README.md": "words"})
-    assert project.laggard("record").code == 0
+    result = project.laggard("record")
+    assert (result.code, result.finding()["note"][:12]) == (0, "Not compared")
     record = {record["commit"]: record for record in remote.records()}[second]
     assert (record["cases"], record["control"], record["verdict"]) == (
         ["m"],

@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.github import LOGIN
 
-from bot import git
+from bot import config, git
+from bot.analysis import segments
 from bot.errors import LaggardError
 from bot.model.evidence import Machine
 from bot.model.findings import Verdict
 from bot.model.history import Record, StoredCase
-from bot.store import sheets
+from bot.store import sheets, timelines, unpacking
 from bot.store.branch import DataBranch
 
 MACHINE = Machine("Linux", "cpu", 2, 1, [])
@@ -133,3 +134,35 @@ def test_a_newer_format_is_refused(branch, project):
     branch.fetch()
     with pytest.raises(LaggardError, match="Upgrade Laggard"):
         list(branch.read([COMMIT]))
+
+
+def test_a_segment_keeps_its_name_from_release_to_release():
+    text = '[[benchmark]]\nname = "m"\nmodel = "m.onnx"\ndims = { n = 2 }'
+    (case,) = config.expand(config.parse(text, ""))
+    machine = Machine("Linux x86_64", "cpu", 2, 1, [])
+    assert segments.segment(case, machine, "1.20.0") == "a2fd6b-1e8337"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_timelines_give_back_what_detection_reads(seed):
+    rng, line = random.Random(seed), [f"{number:040x}" for number in range(30)]
+
+    def made_up():
+        metrics = rng.sample(["latency", "mean", "peak_memory"], rng.randrange(4))
+        changes = {m: tuple(round(rng.uniform(-0.9, 3), 4) for _ in range(3)) for m in metrics[1:]}
+        levels = {m: round(rng.uniform(-2, 2), 4) for m in metrics}
+        control = rng.choice([None, *line])
+        return StoredCase(Verdict.ADDED, control, "", {}, changes, rng.choice("ab"), levels)
+
+    records = [
+        Record(commit, "c", "", MACHINE, {name: made_up() for name in rng.sample("xyz", 2)})
+        for commit in sorted(rng.choices(line, k=40))
+    ]
+    read = (sheets.load(sheets.dump(record), "") for record in records)
+    found = timelines.timelines(read, line, lambda _, name: name)
+    assert [timeline.name for timeline in found] == ["x", "y", "z"]
+    for timeline in found:
+        own = [(r.commit, r.cases[timeline.name]) for r in records if timeline.name in r.cases]
+        for index, segment in enumerate(timeline.segments):
+            expected = [(commit, run) for commit, run in own if run.segment == segment.key]
+            assert list(unpacking.runs(timeline, index, line)) == expected

@@ -39,7 +39,7 @@ def _cells(timeline: Timeline, rows: NDArray[np.intp], *parts: str) -> list[dict
             table = np.column_stack([columns[part][rows] for part in parts]).astype(float)
             present = np.flatnonzero(~np.isnan(table[:, 0]))
             table = table[present] if parts == ("value",) else table[present].round(DECIMALS)
-            numbers = table.tolist() if parts[1:] else table.ravel().tolist()
+            numbers = map(tuple, table.tolist()) if parts[1:] else table.ravel().tolist()
             for row, number in zip(present.tolist(), numbers, strict=True):
                 cells[row][metric] = number
     return cells
