@@ -15,6 +15,8 @@ from bot.worker import shapes
 
 WORKFLOW = ".github/workflows/laggard.yml"
 MOST_MODELS = 100
+NO_MODEL = "an example to edit, as no model was found"
+LONGEST_NAME = 200
 TELLS_NOTHING = ("model", "models", "onnx")
 
 
@@ -26,11 +28,14 @@ def init(folder: Path, action: str | None) -> Iterator[str]:
     if os.path.lexists(file := repo.path / config.DEFAULT_NAME):
         yield f"Kept {config.DEFAULT_NAME}, which exists."
     else:
-        paths = _model_paths(repo)
+        paths = _model_paths(repo, "--cached")
         names = _names(paths[:MOST_MODELS])
         models = [_inspect(repo.path, path, name) for path, name in names.items()]
         file.write_text(starter.config(models, uses), encoding="utf-8")
-        yield f"Wrote {config.DEFAULT_NAME}, with {len(models)} of {counted(len(paths), 'model')}."
+        content = f"{len(models)} of {counted(len(paths), 'model')}" if paths else NO_MODEL
+        yield f"Wrote {config.DEFAULT_NAME}, with {content}."
+        if not paths and (ignored := _model_paths(repo, "--ignored")):
+            yield f"Git ignores {ignored[0]}, so commit it or make it with `setup`."
         yield from (f"{model.path}: {model.trouble}" for model in models if model.trouble)
     if os.path.lexists(file := repo.path / WORKFLOW):
         yield f"Kept {WORKFLOW}, which exists."
@@ -42,23 +47,26 @@ def init(folder: Path, action: str | None) -> Iterator[str]:
     yield "Next: check the config with `laggard run`, and commit both files."
 
 
-def _model_paths(repo: git.Repo) -> list[str]:
+def _model_paths(repo: git.Repo, which: str) -> list[str]:
     """Also those not yet committed, but not the samples in a virtual environment."""
-    listed = repo.entries("ls-files", "--cached", "--others", "--exclude-standard")
+    listed = repo.entries("ls-files", which, "--others", "--exclude-standard")
     models = {path for path in listed if path.lower().endswith((".onnx", ".ort"))}
     return sorted(path for path in models if path.isprintable() and "/site-packages/" not in path)
 
 
 def _names(paths: list[str]) -> dict[str, str]:
-    """A file's own name, or its folder's where it is only called model."""
+    """A file's own name, with its folder's where it is called little more than model."""
     short = {}
     for path in paths:
         parts = PurePosixPath(path).with_suffix("").parts
-        short[path] = next(
-            (p for p in reversed(parts) if p.lower() not in TELLS_NOTHING), parts[-1]
-        )
+        *folders, last = [p.strip() for p in parts if p.lower() not in TELLS_NOTHING] or parts[-1:]
+        is_variant = re.match(r"(?i)model[_.-]", last)
+        short[path] = "/".join([*folders[-1:], last] if is_variant else [last])[-LONGEST_NAME:]
     uses = Counter(short.values())
-    return {path: name if uses[name] == 1 else path[-200:] for path, name in short.items()}
+    return {
+        path: name if name and uses[name] == 1 else path[-LONGEST_NAME:]
+        for path, name in short.items()
+    }
 
 
 def _inspect(root: Path, path: str, name: str) -> starter.Found:

@@ -51,7 +51,8 @@ def workflow(action: str, branch: str) -> str:
 
 
 def _entry(model: Found) -> str:
-    lines = ["", "[[benchmark]]", f"name = {_quoted(model.name)}", f"model = {_quoted(model.path)}"]
+    path = "./" * model.path.startswith(" ") + model.path  # or the space would be trimmed
+    lines = ["", "[[benchmark]]", f"name = {_quoted(model.name)}", f"model = {_quoted(path)}"]
     comments = model.inputs[:MOST_INPUTS] + ["and more"] * (len(model.inputs) > MOST_INPUTS)
     lines += [f"# {printable(text)}" for text in [*comments, model.trouble] if text]
     if model.dims:
