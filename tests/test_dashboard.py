@@ -1,6 +1,7 @@
 import json
 import math
 import random
+import re
 import shutil
 
 import pytest
@@ -14,7 +15,7 @@ from bot.model.findings import Verdict
 from bot.model.history import Alert, Record, Shape, State, StoredCase
 from bot.store.branch import DataBranch
 
-HOSTILE = '<img src=x onerror="document.title=1"></script>&#__proto__\u2028'
+HOSTILE = '<img src=x onerror="document.title=1"></script>&#__proto__\u2028x'
 CPU, GPU = "CPUExecutionProvider", "CUDAExecutionProvider"
 STORIES = {  # provider, the slow commits, and what became of them
     "encoder": (CPU, range(12, 30), State.OPEN),
@@ -43,6 +44,15 @@ def record(commits, number, rng):
                 ((HOSTILE, "Transpose", 0.0004),),
             )
             alerts.append(Alert(name, "latency", *places, 0.12, Shape.STEP, now, segment, 0, *why))
+    if number < 5:
+        cases["dropped"] = cases["encoder"]
+        places = commits[2], *[commits[3]] * 4
+        alerts += [Alert("dropped", "latency", *places, 0.2, Shape.STEP, State.OPEN, "old")] * (
+            number == 3
+        )
+    cases["broken"] = (
+        cases["encoder"] if number < 29 else StoredCase(Verdict.FAILED, None, "", {}, {})
+    )
     machine = Machine("Linux", HOSTILE if number > 24 else "EPYC", 8, 1, [])
     return Record(commits[number], "laggard.toml", "", machine, cases, alerts)
 
@@ -50,6 +60,11 @@ def record(commits, number, rng):
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("history") / "project")
+    entry = "[[benchmark]]\nname = {}\nmodel = 'm.onnx'\n"
+    project.write(
+        {"laggard.toml": "".join(entry.format(json.dumps(n)) for n in [*STORIES, "broken"])}
+    )
+    project.git("add", "-A")
     for number in range(30):
         subject = f"Change {number} {HOSTILE * (number == 15)} (#{100 + number})"
         project.git("commit", "--allow-empty", "-m", subject)
@@ -94,10 +109,12 @@ def page(browser, site):
 @pytest.mark.system
 def test_the_first_screen_says_what_got_slower_when_and_whether_it_is_fixed(page, history):
     _, commits = history
-    expect(page.locator("h1")).to_have_text("1 slowdown is not fixed")
-    first, _, last = page.locator(".alert").all()
+    expect(page.locator("h1")).to_have_text("1 slowdown is not fixed, and 1 benchmark failed")
+    first, _, last, removed = page.locator(".alert").all()
     expect(first).to_contain_text(f"encoder became 12% slower at {commits[12][:7]} in #112")
     expect(last).to_contain_text(f"Fixed by {commits[20][:7]}")
+    expect(removed.locator(".state")).to_have_text("Removed")
+    expect(page.get_by_role("row", name="broken")).to_contain_text("Failed")
     link = first.get_by_role("link", name="#112")
     expect(link).to_have_attribute("href", "https://example.com/o/r/pull/112")
 
@@ -109,6 +126,52 @@ def test_a_filtered_view_has_its_own_address(page):
     page.reload()
     expect(page.locator("#benchmarks tbody tr")).to_have_count(1)
     expect(page.locator("#benchmarks tbody")).to_contain_text("decoder")
+
+
+@pytest.mark.system
+def test_a_runner_or_a_metric_shows_only_its_own_results(page):
+    row = page.get_by_role("row", name="decoder")
+    latest = row.locator(".number").text_content()
+    page.get_by_label("Runner").select_option("EPYC, 8 CPUs")
+    expect(row.locator(".number")).not_to_have_text(latest)
+    expect(row).to_contain_text("Fixed")
+    page.get_by_label("Metric").select_option("peak_memory")
+    expect(row).not_to_contain_text("Fixed")
+    page.get_by_label("Metric").select_option("latency")
+    page.get_by_label("Runner").select_option(index=2)
+    expect(row).not_to_contain_text("Fixed")
+
+
+@pytest.mark.system
+def test_an_alert_opens_at_its_commit_and_a_click_holds_another(page, history):
+    _, commits = history
+    page.locator("#alerts").get_by_role("link", name="encoder").click()
+    readout = page.locator("#readout p").first
+    expect(readout).to_contain_text(commits[12][:7])
+    box = page.locator("#chart").bounding_box()
+    page.mouse.move(x := box["x"] + box["width"] * 0.8, y := box["y"] + 150, steps=5)
+    expect(readout).not_to_contain_text(commits[12][:7])
+    page.mouse.click(x, y)
+    expect(page).not_to_have_url(re.compile(commits[12][:12]))
+    chosen = readout.text_content()
+    page.mouse.move(box["x"] + 70, box["y"] + box["height"] + 20, steps=20)
+    expect(readout).to_have_text(chosen)
+    page.reload()
+    expect(readout).to_have_text(chosen)
+
+
+@pytest.mark.system
+def test_the_way_back_keeps_the_search_and_the_place(page):
+    page.set_viewport_size({"width": 800, "height": 300})
+    page.get_by_label("Search").fill("coder")
+    (
+        link := page.locator("#benchmarks").get_by_role("link", name="encoder")
+    ).scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    link.click()
+    page.get_by_role("link", name="All benchmarks").click()
+    expect(page.locator("#benchmarks tbody tr")).to_have_count(2)
+    assert page.evaluate("scrollY") == place > 0
 
 
 @pytest.mark.system

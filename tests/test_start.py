@@ -39,6 +39,27 @@ def test_init_writes_a_config_that_runs(project):
     assert workflow["jobs"]["record"]["steps"][-1]["uses"] == "o/laggard@v1"
 
 
+def test_init_gives_awkward_files_names_that_work(project):
+    paths = ["bert/onnx/model_quantized.onnx", " lead.onnx", "x" * 230 + ".onnx"]
+    project.write(dict.fromkeys(paths, models.dense(layers=1)))
+    project.laggard("init")
+    result = project.laggard("run")
+    names = {measured["benchmark"] for measured in result.data["measurements"]}
+    assert (result.code, names) == (0, {"bert/model_quantized", "lead", "x" * 200})
+
+
+def test_init_says_that_git_ignores_the_only_model(project):
+    project.write({".gitignore": "*.onnx", "out/m.onnx": models.dense(layers=1)})
+    assert "Git ignores out/m.onnx" in project.laggard("init").output
+
+
+@pytest.mark.parametrize("command", ["dashboard", "replay"])
+def test_a_repository_without_commits_has_no_history(project, command, monkeypatch):
+    monkeypatch.delenv("GITHUB_EVENT_PATH", raising=False)
+    result = project.laggard(command)
+    assert (result.code, "Commit first" in result.output) == (2, True)
+
+
 def test_init_overwrites_nothing(project):
     project.write({"laggard.toml": "mine", WORKFLOW: "mine"})
     assert project.laggard("init").output.count("Kept") == 2

@@ -3,17 +3,17 @@
 import functools
 import re
 import shutil
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from bot import config, git
 from bot.config import naming
 from bot.errors import UsageError
+from bot.flows.archive import open_archive
+from bot.model.findings import Verdict
+from bot.model.history import IMPORTED
 from bot.model.overview import Overview
 from bot.render import dashboard
-from bot.store import lineage
-from bot.store.branch import BRANCH, DataBranch
+from bot.store.branch import BRANCH
 from bot.store.timelines import timelines
 
 # Any login in the address is left out, as the site may be published.
@@ -35,20 +35,26 @@ def build(folder: Path, repo: git.Repo, credentials: git.Settings = ()) -> Overv
 
 
 def read(repo: git.Repo, credentials: git.Settings) -> Overview:
-    with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
-        branch, folder = DataBranch(repo, Path(scratch, "data"), credentials), Path(scratch, "line")
-        line = lineage.first_parents(repo, folder, credentials, "HEAD", lineage.ALL)[::-1]
-        branch.fetch(whole=True)
-        renaming = functools.cache(lambda path: _renaming(repo, path))
-        found = timelines(branch.read(line), line, lambda path, name: renaming(path)(name))
-        if not found:
-            raise UsageError(
-                f"{BRANCH} has no results for HEAD or its ancestors. "
-                "Run `laggard record` or `laggard import` first."
-            )
-        about = lineage.summaries(repo, folder, line)
-    commits = [(commit, *about.get(commit, (0, ""))) for commit in line]
-    return Overview(web_address(repo.remote_url() or ""), commits, found, branch.notes)
+    cases = functools.cache(lambda path: _cases(repo, path))
+    renaming = functools.cache(lambda path: naming.renaming(cases(path)))
+    ownership = functools.cache(lambda path: naming.ownership(cases(path)))
+    with open_archive(repo, credentials) as archive:
+        found = timelines(archive.sheets(), archive.line, lambda path, name: renaming(path)(name))
+        commits = archive.commits()
+    if not found:
+        raise UsageError(
+            f"{BRANCH} has no results for HEAD or its ancestors. "
+            "Run `laggard record` or `laggard import` first."
+        )
+    for timeline in found:
+        was_recorded = [segment.key for segment in timeline.segments] != [IMPORTED]
+        if (
+            was_recorded
+            and cases(timeline.config)
+            and not ownership(timeline.config)(timeline.name)
+        ):
+            timeline.absence = Verdict.REMOVED
+    return Overview(web_address(repo.remote_url() or ""), commits, found, archive.branch.notes)
 
 
 def web_address(remote: str) -> str:
@@ -58,9 +64,8 @@ def web_address(remote: str) -> str:
     return f"{parts['web'] or 'https'}://{parts['host']}{port}/{parts['name']}"
 
 
-def _renaming(repo: git.Repo, path: str) -> Callable[[str], str]:
+def _cases(repo: git.Repo, path: str) -> list[config.Case]:
     try:
-        cases = config.expand(config.parse(repo.read("HEAD", path) or "", path))
-    except UsageError:  # a config that is gone has renamed nothing
-        cases = []
-    return naming.renaming(cases)
+        return config.expand(config.parse(repo.read("HEAD", path) or "", path))
+    except UsageError:  # a config that is not committed tells of no renaming and no removal
+        return []

@@ -1,19 +1,18 @@
 """Bring another tool's history into the data branch."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from bot import config, git
 from bot.errors import UsageError
+from bot.flows.archive import open_archive
 from bot.formats.histories import read_history
 from bot.model.evidence import UNKNOWN_MACHINE
 from bot.model.findings import Verdict
 from bot.model.history import IMPORTED, Record, Row, StoredCase
 from bot.render.words import counted
-from bot.store import lineage
-from bot.store.branch import BRANCH, DataBranch
+from bot.store.branch import BRANCH
 
 MOST_NAMED = 5
 
@@ -27,10 +26,9 @@ def import_history(file: Path, config_file: Path | None) -> list[str]:
         by_commit[commits[row.commit]].append(row)
     key = config.key(config_file, repo.path)
     records = [record for item in by_commit.items() for record in _records(key, *item)]
-    with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
-        line = lineage.first_parents(repo, Path(scratch, "line"), (), "HEAD", lineage.ALL)
-        DataBranch(repo, Path(scratch, "data")).add(*records)
-    if astray := len(by_commit.keys() - set(line)):
+    with open_archive(repo) as archive:
+        archive.branch.add(*records)
+    if astray := len(by_commit.keys() - set(archive.line)):
         notes.append(
             f"Not among HEAD's first parents, so stored but not shown: {counted(astray, 'commit')}."
         )

@@ -1,7 +1,6 @@
 """What a config would have raised on the stored history, or on another tool's."""
 
 import contextlib
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,11 +12,11 @@ from bot.analysis.watch import Watch
 from bot.config import naming
 from bot.config.values import suggest
 from bot.errors import UsageError
+from bot.flows.archive import open_archive
 from bot.flows.courses import Course, of_rows, of_timeline
 from bot.formats.histories import read_history
 from bot.model.history import Alert, Replay
-from bot.store import lineage
-from bot.store.branch import BRANCH, DataBranch
+from bot.store.branch import BRANCH
 
 
 def replay_file(file: Path, config_file: Path | None, only: Sequence[str]) -> Replay:
@@ -32,11 +31,9 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
     repo = git.discover(Path.cwd())
     settings = _read(config_file, repo.path)
     present_name, stored = naming.renaming(config.expand(settings)), defaultdict(list)
-    with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
-        branch = DataBranch(repo, Path(scratch, "data"))
-        line = lineage.first_parents(repo, Path(scratch, "line"), (), "HEAD", lineage.ALL)[::-1]
-        branch.fetch(whole=True)
-        for timeline in timelines(branch.read(line), line, lambda _, name: present_name(name)):
+    with open_archive(repo) as archive:
+        line = archive.line
+        for timeline in timelines(archive.sheets(), line, lambda _, name: present_name(name)):
             stored[timeline.config].append(timeline)
     # A config that is being tried out has no history of its own.
     keys = [config.key(config_file, repo.path), *(stored if len(stored) == 1 else ())]
@@ -48,7 +45,8 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
         )
     courses = [course for timeline in own for course in of_timeline(timeline, line)]
     measured = sorted({index for timeline in own for index in timeline.places["commit"].tolist()})
-    return _replay(courses, [line[int(index)] for index in measured], settings, only, branch.notes)
+    commits = [line[int(index)] for index in measured]
+    return _replay(courses, commits, settings, only, archive.branch.notes)
 
 
 def _replay(

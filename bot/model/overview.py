@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from bot.model.findings import Verdict
 from bot.model.history import Alert
 
 Column = NDArray[np.float32]
@@ -15,8 +16,6 @@ Column = NDArray[np.float32]
 class Segment:
     key: str
     runner: str
-    runtime: str
-    """As it was when the segment began."""
 
 
 @dataclass
@@ -31,8 +30,10 @@ class Timeline:
     """`commit` and `control` index the commits, and `segment` the list above."""
     metrics: dict[str, dict[str, Column]] = field(default_factory=dict)
     """For each: `value`, and if it is gated `change`, `low`, `high` and `control_level`."""
-    alerts: list[Alert] = field(default_factory=list)
-    """The confirmed ones, as they stand now."""
+    alerts: dict[Alert, set[str]] = field(default_factory=dict)
+    """The confirmed ones as they stand now, each with the segments that had it."""
+    absence: Verdict | None = None
+    """Why its last value is not of today: it has failed since, or been removed."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from importlib import resources
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bot.config.values import SUFFIX
 from bot.model.history import Alert
@@ -49,23 +50,42 @@ def _index(overview: Overview, commits: Commits) -> dict[str, Any]:
 
 
 def _benchmark(timeline: Timeline, commits: Commits) -> dict[str, Any]:
-    segments = timeline.places["segment"]
+    runners = [segment.runner for segment in timeline.segments]
     return {
         "config": timeline.config,
         "name": timeline.name,
         "provider": timeline.provider.removesuffix(SUFFIX),
-        "segments": [{"runner": s.runner, "runtime": s.runtime} for s in timeline.segments],
-        "recent": {m: _recent(c, segments) for m, c in timeline.metrics.items() if "value" in c},
-        "alerts": [_alert(alert, commits) for alert in timeline.alerts],
+        "absence": timeline.absence,
+        "runners": runners,
+        "recent": [
+            [runner, _recents(timeline, runner)] for runner in dict.fromkeys(["", *runners])
+        ],
+        "alerts": [
+            _alert(alert, commits)
+            | {"runners": [s.runner for s in timeline.segments if s.key in keys]}
+            for alert, keys in timeline.alerts.items()
+        ],
     }
 
 
-def _recent(columns: Mapping[str, Column], segments: Column) -> dict[str, Any]:
+def _recents(timeline: Timeline, runner: str) -> dict[str, Any]:
+    """For each metric that the runner has measured. No runner stands for all."""
+    segments = timeline.places["segment"]
+    own = [index for index, each in enumerate(timeline.segments) if runner in ("", each.runner)]
+    is_own = np.isin(segments, own)
+    return {
+        metric: _recent(columns, segments, measured)
+        for metric, columns in timeline.metrics.items()
+        if "value" in columns and len(measured := np.flatnonzero(is_own & (columns["value"] >= 0)))
+    }
+
+
+def _recent(
+    columns: Mapping[str, Column], segments: Column, measured: NDArray[np.intp]
+) -> dict[str, Any]:
     """The newest value, and the course of its segment."""
-    measured = np.flatnonzero(columns["value"] > 0)
-    if not len(measured):
-        return {"value": 0, "course": []}
     rows = measured[segments[measured] == segments[measured[-1]]][-SPARK:]
+    rows = rows[columns["value"][rows] > 0]
     course = np.log(columns["value"][rows].astype(float))
     if "change" in columns and "control_level" in columns:
         paired = columns["control_level"][rows] + np.log1p(np.nan_to_num(columns["change"][rows]))

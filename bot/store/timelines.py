@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bot.model.findings import Verdict
 from bot.model.history import Alert, State
 from bot.model.overview import Column, Segment, Timeline
 from bot.store.sheets import Sheet
@@ -36,6 +37,8 @@ class _Gathering:
         self._rows = 0
         self._chunks: dict[Key, list[tuple[int, Column]]] = defaultdict(list)
         self._alerts: dict[tuple[int, str, str], Alert] = {}
+        self._alerted: dict[tuple[int, str, str], set[str]] = defaultdict(set)
+        self._absences: dict[int, tuple[int, Verdict]] = {}
 
     def add(self, sheet: Sheet) -> None:
         # Most runs have the cases and segments of an earlier one.
@@ -53,6 +56,9 @@ class _Gathering:
         for key, column in itertools.chain(columns.items(), _numbers(sheet)):
             self._chunks[key].append((self._rows, column))
         self._rows += len(owners)
+        for index in np.flatnonzero(np.isnan(segments)):
+            if sheet.verdict[index] in (Verdict.FAILED, Verdict.REMOVED):
+                self._absences[int(owners[index])] = self._order[sheet.commit], sheet.verdict[index]
         for alert in sheet.alerts:
             if alert.is_confirmed:
                 self._note(self._number(sheet.config, alert.benchmark), alert)
@@ -68,8 +74,11 @@ class _Gathering:
                     timeline.places[part] = column
                 elif not np.isnan(column).all():
                     timeline.metrics.setdefault(metric, {})[part] = column
-        for (number, _, _), alert in self._alerts.items():
-            self._timelines[number].alerts.append(alert)
+        for key, alert in self._alerts.items():
+            self._timelines[key[0]].alerts[alert] = self._alerted[key]
+        for number, (commit, verdict) in self._absences.items():
+            if self._timelines[number].places["commit"][-1] == commit:
+                self._timelines[number].absence = verdict
         return self._timelines
 
     def _whole(self, key: Key) -> Column:
@@ -88,7 +97,7 @@ class _Gathering:
             if sheet.segment[index] and key not in self._segments:
                 self._segments[key] = len(timeline.segments)
                 label = runner if machine.cpus else "Imported"
-                timeline.segments.append(Segment(key[1], label, sheet.runtime[index]))
+                timeline.segments.append(Segment(key[1], label))
             segments.append(self._segments.get(key))
         return np.array(owners, np.float32), np.array(segments, np.float32)
 
@@ -101,6 +110,7 @@ class _Gathering:
     def _note(self, number: int, alert: Alert) -> None:
         """Later records repeat an open alert, briefly, and perhaps without knowing of its fix."""
         earlier = self._alerts.setdefault(key := (number, alert.metric, alert.first_slow), alert)
+        self._alerted[key].add(alert.segment)
         age = [self._order.get(each.updated_at, -1) for each in (earlier, alert)]
         if age[1] > age[0] or (age[1] == age[0] and alert.state is not State.OPEN):
             self._alerts[key] = replace(alert, cause=earlier.cause, operators=earlier.operators)

@@ -1,15 +1,19 @@
 // What got slower, when, and whether it is fixed.
 "use strict";
 
-const STATES = { open: "▲ Open", accepted: "■ Accepted", fixed: "✓ Fixed" };
+const STATES = { open: "▲ Open", accepted: "■ Accepted", fixed: "✓ Fixed", removed: "Removed", failed: "✕ Failed" };
 const SHOWN_ALERTS = 6;
 
 function stateBadge(state) {
   return element("span", { className: `state ${state}` }, STATES[state]);
 }
 
-function alertsOf(benchmarks) {
-  const all = benchmarks.flatMap((benchmark) => benchmark.alerts.map((a) => ({ ...a, benchmark })));
+// A removed benchmark can never be seen to be fixed, so its alerts are not left open.
+function alertsOf(benchmarks, { metric, runner } = {}) {
+  const stateOf = (alert, { absence }) => (absence === "removed" && alert.state === "open" ? absence : alert.state);
+  const all = benchmarks
+    .flatMap((benchmark) => benchmark.alerts.map((a) => ({ ...a, benchmark, state: stateOf(a, benchmark) })))
+    .filter((a) => (!metric || a.metric === metric) && (!runner || a.runners.includes(runner)));
   const isOpen = (alert) => Number(alert.state === "open");
   return all.sort((a, b) => isOpen(b) - isOpen(a) || b.last_slow.time - a.last_slow.time);
 }
@@ -23,7 +27,7 @@ function alertItem(alert, isUnfolded) {
     gradual: [" gradually,", range],
     range: [" somewhere", range],
   }[alert.shape];
-  const name = benchmarkLink(alert.benchmark, { metric: alert.metric });
+  const name = benchmarkLink(alert.benchmark, { metric: alert.metric, at: shortened(alert.first_slow) });
   const subject = alert.shape === "step" && alert.first_slow.subject;
   const context = [day(alert.last_slow), subject].filter(Boolean).join(" · ");
   const fix = alert.state === "fixed" && ["Fixed by ", commitLinks(alert.updated_at), "."];
@@ -56,5 +60,5 @@ function alertList(alerts, isUnfolded) {
 function headline(alerts) {
   const open = alerts.filter((alert) => alert.state === "open").length;
   if (open) return `${counted(open, "slowdown")} ${open === 1 ? "is" : "are"} not fixed`;
-  return alerts.length ? "Every slowdown is fixed or accepted" : "No slowdown has been confirmed";
+  return alerts.length ? "No slowdown is open" : "No slowdown has been confirmed";
 }

@@ -4,36 +4,12 @@
 const COLOURS = ["#2f81f7", "#db6d28", "#a371f7", "#1b9e9e", "#db61a2"];
 const MARKS = { open: "triangle-up", accepted: "square", fixed: "diamond" };
 const MOST_DOTS = 300;
-const loading = {};
 
-function load(name) {
-  return (loading[name] ??= new Promise((onload, onerror) => {
-    document.head.append(element("script", { src: `laggard-data/${name}.js`, onload, onerror }));
-  }));
-}
+const colourOf = (runner, runners) => COLOURS[[...new Set(runners)].indexOf(runner) % COLOURS.length];
 
-function unpack(columns) {
-  const floats = (text) => new Float32Array(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
-  return Object.fromEntries(Object.entries(columns).map(([name, text]) => [name, floats(text)]));
-}
-
-// Each run that measured the metric. `level` is its change since the segment began.
-function runsOf(number, metric, runner) {
-  const { segments } = laggard.index.benchmarks[number];
-  const columns = { ...unpack(laggard[number].places), ...unpack(laggard[number].metrics[metric]) };
-  const runs = Array.from(columns.commit, (_, row) => {
-    const run = Object.fromEntries(Object.entries(columns).map(([name, all]) => [name, all[row]]));
-    const since = (change) => Math.exp(run.control_level) * (1 + (change || 0)) - 1;
-    return { ...run, level: since(run.change), least: since(run.low), most: since(run.high) };
-  });
-  const isWanted = (segment) => segment && (!runner || segment.runner === runner);
-  return runs.filter((run) => run.value >= 0 && isWanted(segments[run.segment]));
-}
-
-function lines(groups, segments, scale) {
-  const runners = [...new Set(segments.map((segment) => segment.runner))];
+function lines(groups, runners, scale) {
   return [...groups].flatMap(([segment, runs]) => {
-    const color = COLOURS[runners.indexOf(segments[segment].runner) % COLOURS.length];
+    const color = colourOf(runners[segment], runners);
     const shared = { x: runs.map((run) => run.commit), hoverinfo: "none", showlegend: false };
     const mode = runs.length > MOST_DOTS ? "lines" : "lines+markers";
     const line = { ...shared, mode, line: { color, width: 1.5 }, marker: { size: 5 } };
@@ -50,7 +26,7 @@ function lines(groups, segments, scale) {
 }
 
 function marks(alerts, groups, colour) {
-  const place = (commit) => laggard.commits.findIndex((each) => each.hash === commit.hash);
+  const place = (commit) => placeOf(commit.hash);
   const at = (name, symbol, color, x) => ({
     name, x, y: x.map(() => 0), yaxis: "y3", mode: "markers", hoverinfo: "none",
     marker: { symbol, color, size: 11 },
@@ -67,18 +43,19 @@ function marks(alerts, groups, colour) {
   ].filter((trace) => trace.x.length);
 }
 
-function draw(chart, benchmark, metric, runs) {
+function draw(chart, benchmark, metric, runs, alerts) {
   const style = getComputedStyle(document.documentElement);
   const colour = (name) => style.getPropertyValue(`--${name}`).trim();
   const { unit, title } = laggard.index.metrics[metric];
   const [scale, unitName] = scaleOf(runs.at(-1).value, unit);
   const groups = Map.groupBy(runs, (run) => run.segment);
-  const events = marks(benchmark.alerts.filter((alert) => alert.metric === metric), groups, colour);
+  const events = marks(alerts, groups, colour);
   const isPaired = runs.some((run) => !Number.isNaN(run.level));
   const axis = { gridcolor: `${colour("line")}80`, zerolinecolor: colour("line"), fixedrange: true };
   const layout = {
     paper_bgcolor: colour("back"), plot_bgcolor: colour("back"), font: { color: colour("quiet") },
-    margin: { l: 60, r: 10, t: 30, b: 45 }, hovermode: "x", dragmode: "zoom", showlegend: true,
+    margin: { l: 60, r: 10, t: 30, b: 45 }, hovermode: "x", showlegend: true,
+    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger has to scroll
     legend: { orientation: "h", traceorder: "normal", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
     xaxis: { anchor: "y2", showgrid: false, zeroline: false, showspikes: true, spikemode: "across",
       spikethickness: 1, spikecolor: colour("quiet") },
@@ -91,7 +68,7 @@ function draw(chart, benchmark, metric, runs) {
       line: { color: trace.marker.color, width: 1, dash: "dot" },
     }))),
   };
-  const traces = [...lines(groups, benchmark.segments, scale), ...events];
+  const traces = [...lines(groups, benchmark.runners, scale), ...events];
   return Plotly.newPlot(chart, traces, layout, { displayModeBar: false, responsive: true, doubleClick: false });
 }
 

@@ -36,6 +36,7 @@ function quantity(value, unit) {
 const percent = (fraction) => `${Math.abs(fraction * 100).toFixed(Math.abs(fraction) < 0.0995 ? 1 : 0)}%`;
 const signed = (fraction) => (fraction < 0 ? "−" : "+") + percent(fraction);
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const shortened = (commit) => commit.hash.slice(0, 12);
 const day = (commit) => (commit.time ? new Date(commit.time * 1000).toISOString().slice(0, 10) : "");
 
 function repositoryLink(path, text) {
@@ -62,6 +63,9 @@ function benchmarkLink(benchmark, parts) {
   const href = addressOf({ benchmark: benchmark.name, config: benchmark.config, ...parts });
   return element("a", { href }, benchmark.name);
 }
+
+// By metric, the newest results of one runner, or of any.
+const recentOf = (benchmark, runner) => new Map(benchmark.recent).get(runner ?? "") ?? {};
 
 function fill(select, options, chosen) {
   select.replaceChildren(...options.map(([value, text]) => new Option(text, value)));

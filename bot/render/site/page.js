@@ -1,71 +1,9 @@
-// The overview, and which page the address asks for.
+// Which page the address asks for.
 "use strict";
-
-const SHOWN_BENCHMARKS = 300;
-const filters = byId("filters");
-
-function sparkline(course) {
-  const svg = (tag, attributes) => {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    return made;
-  };
-  // At least a tenth high, or noise would look like news.
-  const [low, high] = [Math.min(-0.05, ...course), Math.max(0.05, ...course)];
-  const points = course.map((y, i) => `${i / Math.max(course.length - 1, 1)},${(high - y) / (high - low)}`);
-  const chart = svg("svg", { class: "spark", viewBox: "0 -0.1 1 1.2", preserveAspectRatio: "none", "aria-hidden": true });
-  chart.append(svg("polyline", { points: points.join(" ") }));
-  return chart;
-}
-
-function benchmarkRow(benchmark, { metric, runner }, hasConfigs) {
-  const shown = metric || Object.keys(laggard.index.metrics).find((name) => name in benchmark.recent);
-  const recent = benchmark.recent[shown];
-  const state = alertsOf([benchmark])[0]?.state;
-  return [
-    [benchmarkLink(benchmark, { metric, runner }), hasConfigs && ` in ${benchmark.config}`],
-    benchmark.provider,
-    recent ? quantity(recent.value, laggard.index.metrics[shown].unit) : "failed",
-    recent && sparkline(recent.course),
-    state && stateBadge(state),
-  ];
-}
-
-function showBenchmarks() {
-  const { benchmarks } = laggard.index;
-  const chosen = Object.fromEntries(new FormData(filters));
-  const words = chosen.q.toLowerCase().split(/\s+/);
-  const found = benchmarks.filter((each) =>
-    words.every((word) => `${each.name} ${each.config}`.toLowerCase().includes(word))
-    && (!chosen.provider || each.provider === chosen.provider)
-    && (!chosen.runner || each.segments.some((segment) => segment.runner === chosen.runner))
-    && (!chosen.metric || chosen.metric in each.recent));
-  const hasConfigs = benchmarks.some((each) => each.config !== benchmarks[0].config);
-  const rows = found.slice(0, SHOWN_BENCHMARKS).map((each) => benchmarkRow(each, chosen, hasConfigs));
-  const columns = [["Benchmark"], ["Provider", "optional"], ["Latest", "number"], ["Recent commits", "optional"], ["Slowdown"]];
-  const cut = found.length > rows.length ? `. Search to see more than the first ${rows.length}.` : "";
-  byId("count").textContent = `${found.length} of ${counted(benchmarks.length, "benchmark")}${cut}`;
-  byId("benchmarks").replaceChildren(table(columns, rows));
-}
-
-function showOverview() {
-  const { benchmarks, metrics, notes } = laggard.index;
-  const [alerts, wanted, { elements }] = [alertsOf(benchmarks), view(), filters];
-  const all = (values) => [["", "All"], ...[...new Set(values)].filter(Boolean).map((v) => [v, v])];
-  byId("headline").textContent = headline(alerts);
-  byId("alerts").replaceChildren(...alertList(alerts, false));
-  byId("notes").replaceChildren(...notes.map((note) => element("p", {}, note)));
-  elements.q.value = wanted.q ?? "";
-  fill(elements.runner, all(benchmarks.flatMap((b) => b.segments.map((s) => s.runner))), wanted.runner);
-  fill(elements.provider, all(benchmarks.map((each) => each.provider)), wanted.provider);
-  const titles = Object.entries(metrics).map(([name, { title }]) => [name, title]);
-  fill(elements.metric, [["", "Main"], ...titles], wanted.metric);
-  showBenchmarks();
-}
 
 async function show() {
   const { benchmark, config } = view();
-  const number = laggard.index.benchmarks.findIndex((b) => b.name === benchmark && b.config === config);
+  const number = laggard.index.benchmarks.findIndex((b) => b.name === benchmark && (!config || b.config === config));
   byId("overview").hidden = number >= 0;
   byId("detail").hidden = number < 0;
   document.title = number < 0 ? "Laggard" : `${benchmark} · Laggard`;
@@ -73,19 +11,17 @@ async function show() {
   await (number < 0 ? showOverview() : showDetail(number));
 }
 
-filters.addEventListener("submit", (event) => event.preventDefault());
-filters.addEventListener("input", () => {
-  amendView(Object.fromEntries(new FormData(filters)));
-  showBenchmarks();
-});
-addEventListener("hashchange", () => {
+addEventListener("hashchange", ({ oldURL }) => {
+  const wasOverview = !byId("overview").hidden;
+  if (wasOverview) Object.assign(overview, { address: new URL(oldURL).hash || "#", scroll: scrollY });
   show();
-  document.querySelector("main > :not([hidden]) h1").focus();
-  scrollTo(0, 0);
+  document.querySelector("main > :not([hidden]) h1").focus({ preventScroll: true });
+  scrollTo(0, byId("overview").hidden || wasOverview ? 0 : overview.scroll);
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
 byId("about").append(element(
   "span", {}, repositoryLink("", laggard.index.address.split("/").slice(3).join("/")),
   " as of ", commitLinks(laggard.index.newest), ` · ${day(laggard.index.newest)}`,
 ));
+history.scrollRestoration = "manual";
 show();

@@ -1,0 +1,31 @@
+// The runs of one benchmark, loaded when its page opens.
+"use strict";
+
+const loading = {};
+
+function load(name) {
+  return (loading[name] ??= new Promise((onload, onerror) => {
+    document.head.append(element("script", { src: `laggard-data/${name}.js`, onload, onerror }));
+  }));
+}
+
+function unpack(columns) {
+  const floats = (text) => new Float32Array(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
+  return Object.fromEntries(Object.entries(columns).map(([name, text]) => [name, floats(text)]));
+}
+
+// Each run that measured the metric. `level` is its change since the segment began.
+function runsOf(number, metric, runner) {
+  const { runners } = laggard.index.benchmarks[number];
+  const columns = { ...unpack(laggard[number].places), ...unpack(laggard[number].metrics[metric]) };
+  const runs = Array.from(columns.commit, (_, row) => {
+    const run = Object.fromEntries(Object.entries(columns).map(([name, all]) => [name, all[row]]));
+    const since = (change) => Math.exp(run.control_level) * (1 + (change || 0)) - 1;
+    return { ...run, level: since(run.change), least: since(run.low), most: since(run.high) };
+  });
+  const isWanted = (own) => own && (!runner || own === runner);
+  return runs.filter((run) => run.value >= 0 && isWanted(runners[run.segment]));
+}
+
+// -1 if no commit starts so.
+const placeOf = (hash) => (hash ? laggard.commits.findIndex((commit) => commit.hash.startsWith(hash)) : -1);
