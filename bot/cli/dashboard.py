@@ -8,7 +8,7 @@ import click
 from bot.errors import UsageError
 
 
-@click.command()
+@click.command(short_help="Turn the stored history into a static site.")
 @click.argument("folder", default="laggard-site", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--allow-private", is_flag=True, help="Build in a private repository's workflow too.")
 def dashboard(folder: Path, allow_private: bool) -> None:

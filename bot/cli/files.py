@@ -32,7 +32,7 @@ def show(file: Path, json: Path | None) -> None:
         output.show(content, json)
 
 
-@click.command()
+@click.command(short_help="Join the reports of several jobs.")
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @options.json
 def merge(files: tuple[Path, ...], json: Path | None) -> None:

@@ -8,14 +8,13 @@ import click
 
 from bot.cli import options, output
 from bot.cli.workshop import open_with_progress
-from bot.errors import LaggardError
 
 if TYPE_CHECKING:
     from bot.flows.workspace import Workspace
     from bot.model.job import Job
 
 
-@click.command()
+@click.command(short_help="Measure a commit, store it, and check recent ones.")
 @click.argument("commit", default="HEAD", metavar="[COMMIT | OLD..NEW]")
 @options.common
 @options.of_job
@@ -49,16 +48,13 @@ def _record(workspace: "Workspace", commit: str, json: Path | None) -> int:
 
     report = measure_commit(workspace, commit)
     try:
-        store(report, data_branch(workspace))
-    except LaggardError:
+        click.echo(store(report, data_branch(workspace)))
+    finally:
         output.show(report, json)
-        raise
-    click.echo(f"Stored {report.head[:7]} on laggard-data.")
-    output.show(report, json)
     return report.exit_code
 
 
-@click.command()
+@click.command(short_help="Try a config on a history.")
 @click.argument("file", required=False, type=options.EXISTING)
 @options.common
 def replay(
@@ -80,7 +76,7 @@ def replay(
     click.echo(replayed(result))
 
 
-@click.command("import")
+@click.command("import", short_help="Store another tool's history.")
 @click.argument("file", type=options.EXISTING)
 @click.option("--config", type=options.FILE, help="The config whose history this is.")
 def import_history(file: Path, config: Path | None) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 
-@click.command()
+@click.command(short_help="Write a first config and workflow.")
 @click.option("--action", metavar="OWNER/REPO@REF", help="Where the workflow finds Laggard.")
 def init(action: str | None) -> None:
     """Write laggard.toml for this repository's models, and a workflow. Overwrites nothing.

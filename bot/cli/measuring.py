@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 @click.command()
 @options.common
 @options.of_job
-@click.option("--csv", type=options.FILE, callback=options.writable, help="Write a row a case.")
+@click.option(
+    "--csv", type=options.FILE, callback=options.writable, help="Write the results as CSV."
+)
 def run(
     job: "Job", config: Path | None, only: tuple[str, ...], json: Path | None, csv: Path | None
 ) -> None:

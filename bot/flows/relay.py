@@ -1,11 +1,14 @@
 """A report from a run that had no write token. A fork's code made it, so none of it is trusted."""
 
 import posixpath
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from bot.errors import UsageError
-from bot.flows.publish import Review
+from bot.flows.publish import Review, load
 from bot.git import FULL_HASH
+from bot.github import events
 from bot.github.events import Finished, Proposal, Run
 from bot.github.repository import Repository
 from bot.model import acceptance
@@ -13,6 +16,23 @@ from bot.model.report import Report
 from bot.render import markdown
 
 OUTDATED = "the pull request has a newer commit, or is closed"
+
+
+def comment_file(file: Path, config: str, job_id: str, env: Mapping[str, str]) -> str:
+    """Says what was done."""
+    if not (token := env.get("GITHUB_TOKEN")):
+        raise UsageError("There is no token. Give the step `GITHUB_TOKEN: ${{ github.token }}`.")
+    if not isinstance(finished := events.activity(env), events.Finished):
+        return "Nothing to publish: the run was not for a pull request."
+    repository = Repository.of_workflow(env, token, events.BOT)
+    run = events.run(env, job_id, ())
+    if not (found := review(repository, finished, run, load(file), config)):
+        return f"Nothing to publish: {OUTDATED}."
+    found.comment()
+    found.set_status(fails_on_slowdown=True)
+    if found.errors:
+        raise found.errors[0]
+    return "\n".join([*found.warnings, found.address or "Nothing needs a comment."])
 
 
 def review(

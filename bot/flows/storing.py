@@ -1,15 +1,17 @@
 """Push the records of a report to the data branch."""
 
 import tempfile
+from pathlib import Path
 
+from bot import git
 from bot.errors import GitError, LaggardError, UsageError
 from bot.formats import report_file
 from bot.model.report import Report
-from bot.store.branch import DataBranch
+from bot.store.branch import BRANCH, DataBranch
 
 
-def store(report: Report, branch: DataBranch) -> None:
-    """If the push fails, the report is kept in a file."""
+def store(report: Report, branch: DataBranch) -> str:
+    """Says what was done. If the push fails, the report is kept in a file."""
     if not report.records:
         raise UsageError(
             "This report holds no record. `laggard record --json` writes one that does."
@@ -23,3 +25,10 @@ def store(report: Report, branch: DataBranch) -> None:
             f"The results were not stored. {error}\nIn a workflow, add `contents: write` under "
             f"`permissions:`. To try again: laggard publish {file.name}"
         ) from None
+    return f"Stored {report.head[:7]} on {BRANCH}."
+
+
+def store_file(file: Path) -> str:
+    report = report_file.load(file)
+    with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
+        return store(report, DataBranch(git.discover(Path.cwd()), Path(scratch, "data")))

@@ -87,7 +87,8 @@ def _measured_alone(result: Report) -> Table | None:
     for measured in result.measurements:
         shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
     columns = [metric for metric in RUN_COLUMNS if any(metric in row for row in shown.values())]
-    table = grid("Benchmark", *(METRICS[metric].title.capitalize() for metric in columns))
+    # A word a line, which leaves the width to the names.
+    table = grid("Benchmark", *(METRICS[m].title.capitalize().replace(" ", "\n") for m in columns))
     names = [case.benchmark for case in result.evidence if case.alone]
     for name in names[:MOST_ROWS]:
         table.add_row(line(name), *(shown[name].get(metric, "") for metric in columns))
