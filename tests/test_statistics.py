@@ -2,6 +2,7 @@
 
 import functools
 import math
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from simulation import GATE, NOISES
 
 from bot.analysis import metrics, sequential
 from bot.analysis.intervals import Looks
+from bot.measure.schedule import Schedule
 from bot.model.evidence import Evidence, Pair, Run
 from bot.model.findings import LimitState, Verdict
 
@@ -140,3 +142,16 @@ def test_a_short_budget_confirms_the_worst_suspects(rng):
     ]
     sequential.investigate(inquiries, 32.5 * simulation.PAIR_SECONDS, lambda: None, lambda *_: None)
     assert [inquiry.findings[0].is_alert for inquiry in inquiries] == [False] * 8 + [True] * 2
+
+
+@pytest.mark.parametrize(("dropped", "kept"), [(1, 2), (1, 3), (1, 4), (2, 8), (3, 17)])
+def test_no_regular_slow_call_is_always_dropped(dropped, kept):
+    random.seed(kept)
+    plan = Schedule(5, dropped, kept)
+    for _ in range(50):
+        counts, timed, call = plan.kept_by_turn(), [], 0
+        for count in counts:
+            timed += range(call + dropped, call := call + dropped + count)
+        assert (len(timed), min(counts) > 0) == (5 * kept, True)
+        period = min(dropped + kept, 5)
+        assert {each % period for each in timed} == set(range(period))

@@ -55,8 +55,8 @@ class Contender:
         with explaining(self._side, self._subject):
             return self._worker.ask(do, **arguments)
 
-    def take_turn(self, plan: schedule.Schedule) -> None:
-        reply = self.ask("time", calls=plan.dropped + plan.kept, repeats=plan.repeats)
+    def take_turn(self, plan: schedule.Schedule, kept: int) -> None:
+        reply = self.ask("time", calls=plan.dropped + kept, repeats=plan.repeats)
         self._waits += reply["waits"][plan.dropped :]
         self._samples += reply["seconds"][plan.dropped :]
 

@@ -1,6 +1,7 @@
 """How many turns a pair takes, and how long each is."""
 
 import math
+import random
 import sys
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ LONGEST_COLD_CALL = 0.025
 SLICE = 0.025
 # Six single calls in each of four pairs meet a call in five that is slow, 199 times in 200.
 FEWEST_TURNS, FEWEST_LONG_TURNS = 5, 6
-MOST_CALLS_A_TURN, MOST_TURNS = 64, 40
+MOST_CALLS_A_TURN, MOST_TURNS = 64, 50
 MOST_CALLS_OF_A_PART = 384  # there may be thousands, and the report keeps every sample
 # Reading the clock takes about 0.1 µs, so calls near that are timed several at once.
 SHORTEST_SINGLE_CALL, SAMPLE = 1.5e-6, 2e-5
@@ -34,6 +35,14 @@ class Schedule:
     """Where a call is long, the seconds after which the other side continues its own."""
     repeats: int = 1
     """Calls that make one sample."""
+
+    def kept_by_turn(self) -> list[int]:
+        """Uneven, or work that is slow on every fifth call could always fall on a dropped one."""
+        counts = [self.kept] * self.turns
+        for turn in range(1, self.turns if self.dropped else 0, 2):
+            moved = random.randint(1, self.kept // 2)
+            counts[turn - 1 : turn + 1] = self.kept - moved, self.kept + moved
+        return random.sample(counts, len(counts))
 
 
 def plan(call: float, load_time: float, case: Case, seconds: float) -> Schedule:

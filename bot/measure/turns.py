@@ -8,10 +8,11 @@ from bot.measure.schedule import Schedule
 
 
 def take(plans: Mapping[Contender, Schedule]) -> None:
+    kept = {plan: plan.kept_by_turn() for plan in plans.values()}  # the same for equal plans
     for turn in range(max(plan.turns for plan in plans.values())):
-        for contender in random.sample(list(plans), len(plans)):
-            if turn < plans[contender].turns:
-                contender.take_turn(plans[contender])
+        for contender, plan in random.sample(list(plans.items()), len(plans)):
+            if turn < plan.turns:
+                contender.take_turn(plan, kept[plan][turn])
 
 
 def take_in_slices(contenders: list[Contender], calls: int, seconds: float) -> None:
