@@ -61,3 +61,12 @@ def test_a_move_to_the_cpu_leads_the_comment_though_time_is_unchanged():
     assert finding.is_worth_a_comment
     assert body.startswith("### 🟡 `m` runs 2 more nodes on the CPU")
     assert "Now on the CPU instead of `CUDA`: 2 `Resize` nodes (`up`, …)." in body
+
+
+@pytest.mark.parametrize(("change", "is_shown"), [(1.2, True), (0.07, False)])
+def test_a_mean_is_shown_and_leads_only_where_it_tells_more_than_the_median(change, is_shown):
+    median = Finding("m", "latency", Verdict.SLOWER, 0.05, (0.04, 0.06), True, threshold=0.03)
+    mean = replace(median, metric="mean", change=change, interval=(change - 0.01, change + 0.01))
+    visible = render(median, mean).partition("<details>")[0]
+    assert ("| `m` mean latency |" in visible) is is_shown
+    assert ("120% worse in mean latency" if is_shown else "5.0% slower") in visible.split("\n")[0]

@@ -10,7 +10,7 @@ from bot.flows.checking import check
 from bot.flows.profiling import profiles
 from bot.measure.bench import Bench, Match
 from bot.model.explanation import Doubt
-from bot.model.findings import Finding
+from bot.model.findings import Finding, worst_first
 from bot.model.profile import Profile
 from bot.model.progress import Progress
 from bot.render import causes
@@ -44,7 +44,9 @@ def _is_slower(finding: Finding) -> bool:
 def _with_operators(findings: list[Finding], match: Match, bench: Bench) -> list[Finding]:
     case = match.case
     timed = [
-        f for f in findings if _is_slower(f) and f.metric in (*TIMED_BY_PROFILE, *case.reported[:1])
+        f
+        for f in worst_first(findings)
+        if _is_slower(f) and f.metric in (*TIMED_BY_PROFILE, *case.reported[:1])
     ]
     if not timed:
         return _with_graphs(findings, match, bench) if case.is_model else findings

@@ -77,14 +77,27 @@ class Finding:
         return self.is_alert or self.has_wrong_outputs or bool(self.moved)
 
 
+def telling_means(findings: list[Finding]) -> set[str]:
+    """The cases whose mean grew by clearly more than their median: some calls got much slower."""
+    medians = {f.benchmark: f.change or 0.0 for f in findings if f.metric == "latency"}
+    return {
+        mean.benchmark
+        for mean in findings
+        if mean.metric == "mean" and mean.is_slowdown and mean.interval
+        if 1 + mean.interval[0] > (1 + medians.get(mean.benchmark, 0)) * (1 + (mean.threshold or 0))
+    }
+
+
 def worst_first(findings: list[Finding]) -> list[Finding]:
-    """Within a verdict the median leads, being the metric that people know."""
+    """Within a verdict the median leads, as people know it, unless the mean tells more."""
+    telling = telling_means(findings)
     rank = {verdict: index for index, verdict in enumerate(Verdict)}
 
     def severity(finding: Finding) -> tuple[float, bool, float]:
         # What is accepted needs less attention than what is still in doubt.
         place = rank[Verdict.INCONCLUSIVE] + 0.5 if finding.accepted else rank[finding.verdict]
-        return place, finding.metric != "latency", -(finding.change or 0.0)
+        leading = ("latency", "mean") if finding.benchmark in telling else ("latency",)
+        return place, finding.metric not in leading, -(finding.change or 0.0)
 
     return sorted(findings, key=severity)
 

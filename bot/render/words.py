@@ -6,7 +6,14 @@ from dataclasses import dataclass
 
 from bot import units
 from bot.model.evidence import Machine
-from bot.model.findings import OUTPUTS, Finding, LimitState, Verdict, worst_of_each_case
+from bot.model.findings import (
+    OUTPUTS,
+    Finding,
+    LimitState,
+    Verdict,
+    telling_means,
+    worst_of_each_case,
+)
 from bot.model.metrics import METRICS
 from bot.model.report import Report
 
@@ -97,10 +104,12 @@ def tally(report: Report, pushed: str | None = None) -> str:
 def notable(report: Report) -> list[Finding]:
     """What a reader should see first. The mean is left out where it only echoes the median."""
     medians = {f.benchmark: f.verdict for f in report.findings if f.metric == "latency"}
+    telling = telling_means(report.findings)
     return [
         finding
         for finding in report.findings
         if finding.limit_state not in (None, LimitState.MET)
+        or (finding.metric == "mean" and finding.benchmark in telling)
         or (finding.gated and _adds_to(medians.get(finding.benchmark), finding))
     ]
 
