@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 from support import models
@@ -117,6 +118,37 @@ def test_a_limit_fails_only_the_change_that_breaks_it(project, limit, code, stat
     project.write({"laggard.toml": config, "m.onnx": models.dense(layers=6)})
     result = project.laggard("compare")
     assert (result.code, result.finding(metric="model_size")["limit_state"]) == (code, state)
+
+
+def test_a_new_limit_that_the_same_model_breaks_is_reported(project):
+    project.write({"laggard.toml": CONFIG + 'limits = { model_size = "1 kB" }'})
+    result = project.laggard("compare")
+    state = result.finding(metric="model_size")["limit_state"]
+    assert (result.code, state) == (0, "already broken")
+    project.commit()
+    assert project.laggard("compare", "HEAD").data["evidence"] == []
+
+
+def test_a_committed_interpreter_that_changed_is_not_the_same_runtime(project):
+    project.write(
+        {
+            "laggard.toml": CONFIG + 'python = "bin/py"',
+            "bin/py": f'#!/bin/sh\nexec {sys.executable} "$@"\n',
+        }
+    )
+    (project.path / "bin/py").chmod(0o755)
+    project.commit()
+    project.write({"bin/py": (project.path / "bin/py").read_text() + "# another\n"})
+    result = project.laggard("compare", "HEAD")
+    assert (result.code, "interpreter bin/py changed" in result.finding()["note"]) == (3, True)
+    project.write({"laggard.toml": CONFIG + 'python = "bin/py"\nsetup = "true"'})
+    assert project.laggard("compare", "HEAD").data["evidence"]
+
+
+def test_gpu_memory_cannot_be_gated_on_the_cpu_alone(project):
+    config = CONFIG + 'thresholds = { gpu_memory = "5%" }'
+    project.write({"laggard.toml": config, "m.onnx": models.dense(1)})
+    assert project.laggard("compare").finding(metric="gpu_memory")["verdict"] == "failed"
 
 
 def test_a_case_that_the_run_had_no_time_for_fails(project):

@@ -142,9 +142,9 @@ class Case:
         """[defaults] may gate metrics that only other cases have."""
         if self.reported:
             return metric in self.reported
-        if metric == "gpu_memory":
-            return self.on_nvidia
         is_own = metric in self.own.thresholds or metric in self.own.limits
+        if metric == "gpu_memory":
+            return self.on_nvidia or (is_own and not {CUDA, TENSORRT} & {*self.benchmark.providers})
         return is_own or metric not in (*_ABSENT[self.benchmark.kind], *OF_HARNESSES)
 
 

@@ -37,6 +37,10 @@ class Baseline:
         before = self._before.get(case.own.name)
         return before is not None and vars(before) | naming == vars(case.benchmark)
 
+    def has_limits_of(self, case: Case) -> bool:
+        before = self._before.get(case.own.name)
+        return case.gate.limits.items() <= (before.limits if before else {}).items()
+
     def should_have(self, case: Case) -> bool:
         """Whether its own config has that benchmark, with the same function or command."""
         before, now = self._before.get(case.own.name), case.benchmark

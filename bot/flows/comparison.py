@@ -36,6 +36,8 @@ class Comparison:
         self._changed_pins = changed_pins(
             base, head, changed, workspace.config_path, workspace.config.run.pins
         )
+        pythons = {_named_python(case) for case in cases}.intersection(changed)
+        self._changed_pythons = base.mirror.modes(base.label, "--", *pythons) if pythons else {}
         models = {
             case.name: normal_path(case.benchmark.model) for case in filter(self._may_skip, cases)
         }
@@ -67,7 +69,12 @@ class Comparison:
         settings = case.benchmark
         must_look = self._always_measure or self._changed_pins or settings.setup
         is_one_model = case.is_model and not settings.may_have_parts
-        return is_one_model and not must_look and self._base.has_same_settings(case)
+        has_new_python = _named_python(case) in self._changed_pythons
+        return (
+            is_one_model
+            and not (must_look or has_new_python)
+            and self._base.has_same_settings(case)
+        )
 
     def _place_parts(self, case: Case, lineup: Lineup, bench: Bench) -> None:
         earlier = self._base.part_names(case)
@@ -92,7 +99,10 @@ class Comparison:
         obstacle = self._obstacle(case, base, head, bench) if isinstance(base, Subject) else base
         if obstacle:
             lineup.add_failure(case, obstacle)
-        elif isinstance(base, Subject) and not provably_same(base, head):
+        # A new limit is measured even on the same model, to tell if the base breaks it already.
+        elif isinstance(base, Subject) and not (
+            self._base.has_limits_of(case) and provably_same(base, head)
+        ):
             may_be_new = not (case.is_model or self._base.should_have(case))
             lineup.matches.append(Match(case, base, head, may_be_new))
             return
@@ -116,6 +126,11 @@ class Comparison:
                 "Both sides would load the same file, so no change could show. "
                 "`model` must be a path inside the repository."
             )
+        if (python := _named_python(case)) in self._changed_pythons and base.python == head.python:
+            return BenchmarkError(
+                f"The interpreter {python} changed, but both sides would run the same one. "
+                'With any `setup`, even setup = "true", each side has its own.'
+            )
         if self._changed_pins and _share_runtime(case, base, head, bench):
             return BenchmarkError(
                 f"The onnxruntime requirement changed in {', '.join(self._changed_pins)}, but both "
@@ -124,6 +139,10 @@ class Comparison:
                 "If other files decide the runtime, list them in `pins` under [run]."
             )
         return None
+
+
+def _named_python(case: Case) -> str:
+    return normal_path(case.benchmark.interpreter(case.runtime) or "")
 
 
 def _share_runtime(case: Case, base: Subject, head: Subject, bench: Bench) -> bool:

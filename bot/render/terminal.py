@@ -52,9 +52,8 @@ def report(result: Report) -> RenderableType:
 def calibration(result: Calibration) -> RenderableType:
     table = grid("Benchmark", "Noise of a pair", "Smallest detectable", "Threshold")
     for noise in result.noise:
-        figures = (
-            f"{words.percent(n)}%" for n in (noise.spread, noise.detectable, noise.threshold)
-        )
+        figures = [f"{words.percent(n)}%" for n in (noise.spread, noise.detectable)]
+        figures.append(f"{noise.threshold * 100:g}%")
         table.add_row(line(f"{noise.benchmark} {METRICS[noise.metric].title}"), *figures)
     return Group(table, *_notes(result.failures, result.notes))
 
