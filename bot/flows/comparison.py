@@ -67,14 +67,10 @@ class Comparison:
 
     def _may_skip(self, case: Case) -> bool:
         settings = case.benchmark
-        must_look = self._always_measure or self._changed_pins or settings.setup
+        has_new_runtime = self._changed_pins or _named_python(case) in self._changed_pythons
+        must_look = self._always_measure or has_new_runtime or settings.setup
         is_one_model = case.is_model and not settings.may_have_parts
-        has_new_python = _named_python(case) in self._changed_pythons
-        return (
-            is_one_model
-            and not (must_look or has_new_python)
-            and self._base.has_same_settings(case)
-        )
+        return is_one_model and not must_look and self._base.has_same_settings(case)
 
     def _place_parts(self, case: Case, lineup: Lineup, bench: Bench) -> None:
         earlier = self._base.part_names(case)
@@ -99,10 +95,7 @@ class Comparison:
         obstacle = self._obstacle(case, base, head, bench) if isinstance(base, Subject) else base
         if obstacle:
             lineup.add_failure(case, obstacle)
-        # A new limit is measured even on the same model, to tell if the base breaks it already.
-        elif isinstance(base, Subject) and not (
-            self._base.has_limits_of(case) and provably_same(base, head)
-        ):
+        elif isinstance(base, Subject) and self._needs_pairs(case, base, head):
             may_be_new = not (case.is_model or self._base.should_have(case))
             lineup.matches.append(Match(case, base, head, may_be_new))
             return
@@ -112,6 +105,10 @@ class Comparison:
             lineup.alone.append((case, head))
         elif not obstacle and (case.stored or not self._base.has_same_settings(case)):
             lineup.untried.append((case, head))
+
+    def _needs_pairs(self, case: Case, base: Subject, head: Subject) -> bool:
+        """A new limit is measured even on the same model, to tell if the base breaks it already."""
+        return not (self._base.has_limits_of(case) and provably_same(base, head))
 
     def _obstacle(
         self, case: Case, base: Subject, head: Subject, bench: Bench
