@@ -62,7 +62,10 @@ def history(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("history") / "project")
     entry = "[[benchmark]]\nname = {}\nmodel = 'm.onnx'\n"
     project.write(
-        {"laggard.toml": "".join(entry.format(json.dumps(n)) for n in [*STORIES, "broken"])}
+        {
+            "laggard.toml": "\ufeff"
+            + "".join(entry.format(json.dumps(n)) for n in [*STORIES, "broken"])
+        }
     )
     project.git("add", "-A")
     for number in range(30):

@@ -36,7 +36,7 @@ def read(path: Path, needs_benchmark: bool = True) -> schema.Config:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is over {MAX_BYTES:,} bytes. Is it the right file?")
-        return parse(path.read_text(encoding="utf-8-sig"), str(path), needs_benchmark)
+        return parse(path.read_text(encoding="utf-8"), str(path), needs_benchmark)
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
     except OSError as error:
@@ -54,7 +54,7 @@ def key(file: Path | None, root: Path) -> str:
 
 def parse(text: str, source: str, needs_benchmark: bool = True) -> schema.Config:
     try:
-        data = tomli.loads(text)
+        data = tomli.loads(text.removeprefix("\ufeff"))
     except RecursionError:
         raise UsageError(f"{source} is not valid TOML: it is nested too deeply.") from None
     except tomli.TOMLDecodeError as error:

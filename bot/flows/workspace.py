@@ -108,6 +108,6 @@ class Workspace:
             return self.config
         text = side.read(self._committed_config) if self._committed_config else None
         try:
-            return config.parse(text.removeprefix("\ufeff"), self.config_path) if text else None
+            return config.parse(text, self.config_path) if text else None
         except UsageError:
             return None
