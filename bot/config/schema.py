@@ -22,6 +22,7 @@ from bot.config.values import (
     Written,
 )
 
+LONGEST_NAME = 200
 KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
@@ -81,7 +82,7 @@ class Settings(Table):
 
 
 class Benchmark(Settings):
-    name: Annotated[Text, Field(max_length=200)]
+    name: Annotated[Text, Field(max_length=LONGEST_NAME)]
     former_names: Annotated[list[Text], LISTED] = []
 
     @property

@@ -18,9 +18,8 @@ class Archive:
             raise UsageError("This branch has no commit yet, and so no history. Commit first.")
         self._repo, self._folder = repo, scratch / "line"
         self.branch = DataBranch(repo, scratch / "data", credentials)
-        self.line = lineage.first_parents(repo, self._folder, credentials, "HEAD", lineage.ALL)[
-            ::-1
-        ]
+        newest_first = lineage.first_parents(repo, self._folder, credentials, "HEAD", lineage.ALL)
+        self.line = newest_first[::-1]
         """Oldest first."""
 
     def sheets(self) -> Iterator[Sheet]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from bot import config, git
+from bot.config.schema import LONGEST_NAME
 from bot.errors import BenchmarkError, UsageError
 from bot.measure.model_files import require_file
 from bot.render import starter
@@ -16,7 +17,6 @@ from bot.worker import shapes
 WORKFLOW = ".github/workflows/laggard.yml"
 MOST_MODELS = 100
 NO_MODEL = "an example to edit, as no model was found"
-LONGEST_NAME = 200
 TELLS_NOTHING = ("model", "models", "onnx")
 
 

@@ -11,11 +11,8 @@ from bot.store.sheets import Sheet
 
 class ThisRunner:
     def __init__(self, cases: Sequence[Case]) -> None:
-        host, present_name, owner = (
-            machine.describe(),
-            naming.renaming(cases),
-            naming.ownership(cases),
-        )
+        host = machine.describe()
+        present_name, owner = naming.renaming(cases), naming.ownership(cases)
         self._kinds = {case.name: segments.runner_kind(case, host) for case in cases}
         self._owner = functools.cache(lambda name: owner(present_name(name)))
 

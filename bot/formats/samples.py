@@ -67,11 +67,10 @@ def named(metric: str, unit: str) -> Quantity:
 
 
 def _summarize(samples: Sequence[float]) -> dict[str, float]:
+    ordered = sorted(samples)
     # Python before 3.13 has no quantiles of one sample.
-    cuts = (
-        statistics.quantiles(samples, n=100, method="inclusive") if samples[1:] else [*samples] * 99
-    )
-    places = min(samples), statistics.median(samples), cuts[94], cuts[98], max(samples)
+    cuts = statistics.quantiles(ordered, n=100, method="inclusive") if ordered[1:] else ordered * 99
+    places = ordered[0], statistics.median(ordered), cuts[94], cuts[98], ordered[-1]
     moments = {"mean": statistics.fmean(samples), "stddev": spread(samples)}
     return moments | dict(zip(ORDERED, places, strict=True))
 

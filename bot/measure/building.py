@@ -136,9 +136,7 @@ def _run_setup(setup: str, timeout: float, program: Program) -> None:
 
 
 def subject_of_file(model: Path, python: str | None) -> Subject:
-    if not model.is_file():
-        raise MissingModelError(f"There is no file {model}. Correct the path.")
-    require_file(model, str(model))
+    require_file(model, str(model), "Correct the path.")
     interpreter = _interpreter(python, Path.cwd())
     return _subject(model.absolute(), str(model), weight_files(model), interpreter)
 

@@ -18,6 +18,9 @@ LOCATION = b"\x0a\x08location\x12"
 EXTERNAL_DATA = 0x6A  # the tag of the tensor's field that holds the entry
 COMPILED_CONTEXT = b"ep_cache_context"
 LARGEST_CHECKED = 32_000_000
+IN_A_REPOSITORY = (
+    "Commit it, make it with `setup`, or correct the path, which starts at the repository's root."
+)
 
 
 @dataclass(frozen=True)
@@ -65,12 +68,9 @@ class Subject:
         return total.hexdigest()
 
 
-def require_file(file: Path, name: str) -> None:
+def require_file(file: Path, name: str, remedy: str = IN_A_REPOSITORY) -> None:
     if not file.is_file():
-        raise MissingModelError(
-            f"There is no file {name}. Commit it, make it with `setup`, or correct the path, "
-            "which starts at the repository's root."
-        )
+        raise MissingModelError(f"There is no file {name}. {remedy}")
     try:
         with file.open("rb") as content:
             start = content.read(len(LFS_POINTER))

@@ -18,10 +18,8 @@ def runs(
     timeline: Timeline, segment: int, commits: Sequence[str]
 ) -> Iterator[tuple[str, StoredCase]]:
     """With their commits. Only an imported run has values."""
-    rows, key = (
-        np.flatnonzero(timeline.places["segment"] == segment),
-        timeline.segments[segment].key,
-    )
+    rows = np.flatnonzero(timeline.places["segment"] == segment)
+    key = timeline.segments[segment].key
     places = (timeline.places[name][rows].tolist() for name in ("commit", "control"))
     values = _cells(timeline, rows, "value") if key == IMPORTED else [{}] * len(rows)
     changes = _cells(timeline, rows, "change", "low", "high")

@@ -27,5 +27,8 @@ function runsOf(number, metric, runner) {
   return runs.filter((run) => run.value >= 0 && isWanted(runners[run.segment]));
 }
 
-// -1 if no commit starts so.
-const placeOf = (hash) => (hash ? laggard.commits.findIndex((commit) => commit.hash.startsWith(hash)) : -1);
+// `hash` may be a commit's start.
+function placeOf(hash, otherwise = -1) {
+  const place = hash ? laggard.commits.findIndex((commit) => commit.hash.startsWith(hash)) : -1;
+  return place < 0 ? otherwise : place;
+}

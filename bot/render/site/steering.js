@@ -4,10 +4,9 @@
 function steering(chart, runs, showCommit) {
   const places = [...new Set(runs.map((run) => run.commit))];
   const [oldest, newest] = [places[0], places.at(-1)];
-  const find = (hash, otherwise) => (placeOf(hash) < 0 ? otherwise : placeOf(hash));
   const name = (place, usual) => (place === usual ? "" : shortened(laggard.commits[place]));
   const nearest = (place) => places.reduce((a, b) => (Math.abs(b - place) < Math.abs(a - place) ? b : a));
-  let [first, last, cursor] = [find(view().from, oldest), find(view().to, newest), newest];
+  let [first, last, cursor] = [placeOf(view().from, oldest), placeOf(view().to, newest), newest];
   const frame = (from, to) => {
     const width = Math.min(Math.max(Math.round(to - from), 2), newest - oldest);
     first = Math.max(oldest, Math.min(Math.round(from), newest - width));
@@ -42,7 +41,7 @@ function steering(chart, runs, showCommit) {
   chart.on("plotly_relayout", (change) => {
     if ("xaxis.range[0]" in change) frame(change["xaxis.range[0]"], change["xaxis.range[1]"]);
   });
-  point(find(view().at, newest));
+  point(placeOf(view().at, newest));
   frame(first, last);
   return {
     "Zoom in": keys["+"], "Zoom out": keys["-"], Older: () => pan(-0.5), Newer: () => pan(0.5),
