@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/laggard demo
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .

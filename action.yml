@@ -90,7 +90,7 @@ runs:
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
         LAGGARD_STATUS: ${{ inputs.status }}
         LAGGARD_TOKEN: ${{ inputs.token }}
-      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action fetch
+      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.commands.action fetch
 
     - id: measure
       name: Measure
@@ -109,7 +109,7 @@ runs:
       run: |
         unset GITHUB_TOKEN GH_TOKEN GITHUB_ENTERPRISE_TOKEN GH_ENTERPRISE_TOKEN LAGGARD_TOKEN
         unset INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
-        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action measure
+        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.commands.action measure
 
     - id: fetch-suspects
       name: Fetch suspect commits
@@ -125,7 +125,7 @@ runs:
         LAGGARD_RUNNERS: ${{ inputs.runners }}
         LAGGARD_FAIL_ON_SLOWDOWN: ${{ inputs.fail-on-slowdown }}
         LAGGARD_TOKEN: ${{ inputs.token }}
-      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action fetch-suspects
+      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.commands.action fetch-suspects
 
     - id: confirm
       name: Confirm
@@ -144,7 +144,7 @@ runs:
       run: |
         unset GITHUB_TOKEN GH_TOKEN GITHUB_ENTERPRISE_TOKEN GH_ENTERPRISE_TOKEN LAGGARD_TOKEN
         unset INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
-        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action confirm
+        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.commands.action confirm
 
     - id: publish
       name: Publish
@@ -164,4 +164,4 @@ runs:
         LAGGARD_STATUS: ${{ inputs.status }}
         LAGGARD_COMMENT_AUTHOR: ${{ inputs.comment-author }}
         LAGGARD_TOKEN: ${{ inputs.token }}
-      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.action publish
+      run: exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.commands.action publish

@@ -21,9 +21,9 @@ import onnx
 import onnxruntime as ort
 import plants
 
-from bot.flows.compare import compare_files
-from bot.flows.workshop import open_workshop
-from bot.model.job import Job
+from bot.compare.commits import compare_files
+from bot.process.resources import open_workshop
+from bot.results.matrix import Job
 from bot.worker import inputs
 
 SMALLEST, LARGEST, TOKENS = 0.06, 0.5, 128

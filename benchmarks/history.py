@@ -19,17 +19,16 @@ from pathlib import Path
 from speed import LAGGARD, timed
 
 from bot import config
-from bot.analysis import segments
-from bot.flows import record, storing
-from bot.flows.past import Past
-from bot.flows.workshop import open_workshop
-from bot.flows.workspace import Workspace
-from bot.measure.machine import describe
-from bot.model.evidence import Measurement
-from bot.model.findings import Finding, Verdict
-from bot.model.history import Alert, Record, Shape, State, StoredCase
-from bot.model.report import Report
-from bot.store import branch, sheets
+from bot.compare.workspace import Workspace
+from bot.history import record, segments
+from bot.history.ancestors import Past
+from bot.history.store import branch, push, record_file
+from bot.host.machine import describe
+from bot.process.resources import open_workshop
+from bot.results.evidence import Measurement
+from bot.results.findings import Finding, Verdict
+from bot.results.records import Alert, Record, Shape, State, StoredCase
+from bot.results.report import Report
 
 TYPICAL = {
     "latency": 1,
@@ -110,7 +109,7 @@ def build(remote, count, benchmarks):
     machine = describe()
     data = [commit_stream(branch.BRANCH, 0, {branch.MARKER: branch.ABOUT})]
     for number, each in enumerate(records(commits, config.expand(config.parse(text, "")), machine)):
-        content, commit = sheets.dump(each), each.commit
+        content, commit = record_file.dump(each), each.commit
         name = f"{commit[:2]}/{commit[2:4]}/{commit}/{hashlib.sha256(content).hexdigest()[:16]}"
         data.append(commit_stream(branch.BRANCH, number, {f"runs/{name}.json": content}))
     git(remote, "fast-import", "--quiet", data=b"".join(data))
@@ -135,7 +134,7 @@ def check_and_store():
             )
         checked = record.check(workspace, past, list(reports.values()), workspace.cases)
         assert not any(case.is_control for case in checked.record.cases.values())
-        storing.store(checked, record.data_branch(workspace))
+        push.store(checked, record.data_branch(workspace))
 
 
 def seconds_from_a_fresh_clone(remote):

@@ -13,11 +13,11 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from bot.flows import demo
-from bot.flows.workshop import open_workshop
+from bot.commands import demo_project
 from bot.formats import report_file
-from bot.model.job import Job
-from bot.model.report import Report
+from bot.process.resources import open_workshop
+from bot.results.matrix import Job
+from bot.results.report import Report
 
 LAGGARD = Path(sys.executable).with_name("laggard")
 
@@ -47,7 +47,7 @@ def main() -> None:
         report = report_file.load(options.report)
     else:
         with open_workshop(lambda _step, _done: None) as workshop:
-            report = demo.demo(workshop, workshop.scratch / "site")[1]
+            report = demo_project.demo(workshop, workshop.scratch / "site")[1]
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, f"{shard}.json") for shard in range(1, options.shards + 1)]
         for shard, file in enumerate(files, 1):

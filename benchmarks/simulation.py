@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bot.analysis import sequential
-from bot.model.evidence import Evidence, Pair, Run
-from bot.model.findings import Verdict
-from bot.model.metrics import Gate
+from bot.results.evidence import Evidence, Pair, Run
+from bot.results.findings import Verdict
+from bot.results.metrics import Gate
+from bot.stats import sequential
 
 THRESHOLD = 0.03
 GATE = Gate(THRESHOLD, dict.fromkeys(("latency", "mean", "peak_memory"), THRESHOLD))

@@ -7,6 +7,6 @@ import sys
 def main() -> None:
     theirs = {os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
     sys.path.sort(key=lambda entry: entry in theirs)
-    from bot.cli import main as run
+    from bot.commands.main import main as run
 
     run()

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic.json_schema import GenerateJsonSchema
 
 from bot.config import schema, values
-from bot.model.metrics import METRICS
+from bot.results.metrics import METRICS
 
 ROOT = Path(__file__).parents[2]
 FILE = ROOT / "config/laggard.schema.json"

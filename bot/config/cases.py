@@ -7,8 +7,8 @@ from typing import Any
 
 from bot.config.schema import Benchmark
 from bot.config.values import CPU, CUDA, TENSORRT
-from bot.model.digests import digest
-from bot.model.metrics import OF_HARNESSES, Gate
+from bot.results.digests import digest
+from bot.results.metrics import OF_HARNESSES, Gate
 
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
 DEFINING_KEYS = (

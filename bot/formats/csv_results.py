@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from bot.errors import FormatError
+from bot.formats.csv_table import Table
 from bot.formats.quantities import Quantity, quantity
 from bot.formats.samples import failed, measured
-from bot.formats.table import Table
-from bot.model.metrics import METRICS
-from bot.model.results import Session
+from bot.results.metrics import METRICS
+from bot.results.other_tools import Session
 
 PASSED = ("", "ok", "pass", "passed", "success", "true")
 DIRECTIONS = {"": None, "lower": False, "smaller": False, "higher": True, "bigger": True}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from bot.model.profile import Graph, SourceNode
+from bot.results.profile import Graph, SourceNode
 
 # Field numbers in onnx.proto.
 MODEL_GRAPH, MODEL_OPSET, MODEL_FUNCTION = 7, 8, 25

@@ -9,11 +9,11 @@ from pydantic_core import SchemaValidator
 
 from bot.errors import FormatError
 from bot.formats import text
-from bot.formats.shapes import first_mistake
-from bot.model.findings import OUTPUTS
-from bot.model.metrics import METRICS
-from bot.model.report import Report
-from bot.model.results import Listing
+from bot.formats.json_shapes import first_mistake
+from bot.results.findings import OUTPUTS
+from bot.results.metrics import METRICS
+from bot.results.other_tools import Listing
+from bot.results.report import Report
 
 BOUNDS: dict[str, dict[str, Any]] = {
     "int": {"ge": -(2**63), "le": 2**63},

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from bot.errors import FormatError
 from bot.formats.quantities import Quantity, quantity
-from bot.model.metrics import METRICS
-from bot.model.results import Result
-from bot.model.spread import spread
+from bot.results.metrics import METRICS
+from bot.results.other_tools import Result
+from bot.results.spread import spread
 
 LARGEST = 1e30
 ROUNDING = 1e-4

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from bot.flows.publish import Review
-from bot.github.api import Api
-from bot.github.events import Proposal, Run
-from bot.github.repository import Repository
-from bot.model.evidence import Machine
-from bot.model.findings import Finding, Verdict
-from bot.model.report import Report
+from bot.publish.github.api import Api
+from bot.publish.github.events import Proposal, Run
+from bot.publish.github.repository import Repository
+from bot.publish.pull_request import Review
+from bot.results.evidence import Machine
+from bot.results.findings import Finding, Verdict
+from bot.results.report import Report
 from support.github import TOKEN
 from support.rest import BOT
 

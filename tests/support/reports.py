@@ -5,10 +5,10 @@ import functools
 import numpy as np
 import simulation
 
-from bot.analysis import sequential
-from bot.model.evidence import Evidence, Machine
-from bot.model.job import Job
-from bot.model.report import Report
+from bot.results.evidence import Evidence, Machine
+from bot.results.matrix import Job
+from bot.results.report import Report
+from bot.stats import sequential
 
 MACHINE = Machine("Linux", "Xeon", 2, 8 * 10**9, [])
 

@@ -23,7 +23,8 @@ def test_what_a_job_left_in_the_cache_never_runs(tmp_path, wheels):
         script = [sys.executable, "-I", "-S", ROOT / ".github/scripts/install.py"]
         subprocess.run([*script, tmp_path / name], env=env, check=True)
         subprocess.run(
-            [tmp_path / name / "bin/python", "-Ic", "import bot.action.publishing"], check=True
+            [tmp_path / name / "bin/python", "-Ic", "import bot.commands.action.publish"],
+            check=True,
         )
         assert not list((tmp_path / name).rglob("planted*"))
 

@@ -6,7 +6,7 @@ import pytest
 from support import octokit
 
 from bot.errors import UsageError
-from bot.github import events
+from bot.publish.github import events
 
 pytestmark = pytest.mark.system
 SHA = "5" * 40

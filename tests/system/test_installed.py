@@ -81,7 +81,13 @@ def test_the_actions_own_environment_replays_protobuf_files(project, tmp_path):
     project.write(
         {"laggard.toml": f'{CONFIG}inputs = "data"', "data/input_0.pb": stored, "m.onnx": model}
     )
-    run = [tmp_path / "own/bin/python", "-I", "-c", "from bot.cli import main; main()", "run"]
+    run = [
+        tmp_path / "own/bin/python",
+        "-I",
+        "-c",
+        "from bot.commands.main import main; main()",
+        "run",
+    ]
     assert subprocess.run(run, cwd=project.path).returncode == 0
 
 

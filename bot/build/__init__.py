@@ -1,0 +1,1 @@
+"""From a commit to files on disk: checkouts, LFS, submodules and `setup`."""

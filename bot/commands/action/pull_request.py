@@ -1,0 +1,62 @@
+"""Measure a pull request, an entry in the merge queue or a branch against its base."""
+
+from bot import config
+from bot.build.checkouts import Commit
+from bot.compare import gate
+from bot.compare.commits import compare
+from bot.compare.planner import Comparison
+from bot.compare.workspace import Workspace
+from bot.publish.github.events import Proposal
+from bot.results.report import Report
+
+DEPTHS = (100, 10_000)
+FETCHED = "refs/laggard/base"
+
+
+def download(workspace: Workspace, proposal: Proposal) -> list[str]:
+    """Says what could not be had."""
+    base, head, _ = _prepare(workspace, proposal)
+    return Comparison(workspace, base, head, workspace.cases).download()
+
+
+def measure(workspace: Workspace, proposal: Proposal) -> Report:
+    base, head, changes = _prepare(workspace, proposal)
+    return gate.told(compare(workspace, base, head, workspace.cases), changes)
+
+
+def _prepare(workspace: Workspace, proposal: Proposal) -> tuple[Commit, Commit, list[str]]:
+    head = workspace.commit(proposal.commit)
+    base = workspace.commit(_base(workspace, proposal))
+    _use_config_of(workspace, head)
+    return base, head, gate.hold(workspace, base, head)
+
+
+def _use_config_of(workspace: Workspace, head: Commit) -> None:
+    """The checkout may be of the pushed commit, which lacks what the base has gained since."""
+    checked_out = workspace.repo.find_commit("HEAD")
+    if checked_out in (None, head.label) or not (merged := workspace.config_at(head)):
+        return
+    if workspace.config == workspace.config_at(workspace.commit(str(checked_out))):
+        cases, workspace.config = config.expand(merged, workspace.only), merged
+        workspace.cases, workspace.job = config.assign(cases, workspace.only, workspace.job)
+
+
+def _base(workspace: Workspace, proposal: Proposal) -> str:
+    repo = workspace.mirror.repo
+    parents = repo.parents(proposal.commit)
+    if parents[1:] == [proposal.pushed]:
+        return parents[0]  # what GitHub merged into; the event's own base can be hours old
+    base = proposal.base
+    if base.startswith("refs/"):
+        if not repo.find_commit(FETCHED):  # kept for the step that has no token
+            repo.fetch(f"+{base}:{FETCHED}")
+        base = repo.run("rev-parse", FETCHED)
+    if base in parents:
+        return base
+    workspace.mirror.require(base)
+    for depth in DEPTHS:
+        if found := repo.query("merge-base", base, proposal.commit):
+            return found
+        for commit in (base, proposal.commit):
+            repo.fetch(commit, depth)
+    return repo.run("merge-base", base, proposal.commit)

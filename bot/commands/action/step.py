@@ -1,0 +1,135 @@
+"""One step's inputs, files and outputs."""
+
+import contextlib
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bot import git, words
+from bot.errors import LaggardError, UsageError
+from bot.formats import report_file
+from bot.publish import wording
+from bot.publish.github import events, workflow
+from bot.publish.markdown import summary
+from bot.results.findings import Verdict, worst_of_each_case
+from bot.results.matrix import Job
+from bot.results.report import Report
+
+if TYPE_CHECKING:
+    from bot.compare.workspace import Workspace
+
+LOG_INTERVAL = 10
+
+
+@dataclass
+class Step:
+    env: dict[str, str]
+    annotations: list[str] = field(default_factory=list)
+    last_logged: float = 0.0
+    has_verdict: bool = False
+
+    @property
+    def report_path(self) -> Path:
+        return Path(self.env["LAGGARD_HOME"], "report.json")
+
+    @property
+    def scratch(self) -> Path:
+        return Path(self.env["LAGGARD_HOME"], "scratch")
+
+    @property
+    def credentials(self) -> git.Settings:
+        return events.git_credentials(self.env, self.input("token"))
+
+    @property
+    def only(self) -> list[str]:
+        return [name.strip() for name in self.input("only").splitlines() if name.strip()]
+
+    @property
+    def is_part(self) -> bool:
+        """Whether another job merges and publishes this one's report."""
+        return bool(self.input("shard") or self.input("runner"))
+
+    def input(self, name: str) -> str:
+        return self.env.get(f"LAGGARD_{name.upper().replace('-', '_')}", "").strip()
+
+    def flag(self, name: str) -> bool:
+        written = self.input(name).lower()
+        if written not in ("true", "false"):
+            raise UsageError(f"The input {name} must be true or false, not {written!r}.")
+        return written == "true"
+
+    @contextlib.contextmanager
+    def workspace(self) -> Iterator["Workspace"]:
+        from bot.compare.workspace import Workspace
+        from bot.process.resources import open_workshop  # publishing need not wait for these
+
+        config = Path(self.input("config")) if self.input("config") else None
+        job = Job.parse(self.input("shard"), self.input("runner"), self.input("runners"))
+        with open_workshop(self.progress, self.scratch) as workshop:
+            yield Workspace(workshop, Path.cwd(), config, self.only, self.credentials, job)
+
+    def clear_scratch(self) -> None:
+        """Git obeys the config in a scratch repository, and the user's code can write to it."""
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        if self.scratch.exists():
+            self.scratch.rename(tempfile.mkdtemp(dir=self.scratch.parent))
+
+    def progress(self, doing: str, _done: float) -> None:
+        if time.monotonic() - self.last_logged > LOG_INTERVAL:
+            self.last_logged = time.monotonic()
+            print(words.printable(doing), flush=True)
+
+    def summarize(self, text: str) -> None:
+        workflow.append(self.env["GITHUB_STEP_SUMMARY"], text)
+
+    def output(self, outputs: dict[str, str]) -> None:
+        workflow.set_outputs(self.env["GITHUB_OUTPUT"], outputs)
+
+    def keep(self, report: Report) -> Verdict:
+        """Writes the report, and the outputs that describe it."""
+        self.report_path.write_bytes(report_file.dump(report))
+        cases = worst_of_each_case(report.findings)
+        verdict = cases[0].verdict if cases else Verdict.UNCHANGED if report.base else Verdict.ADDED
+        shown = "accepted" if cases and cases[0].accepted else verdict
+        slower = len(worst_of_each_case(report.alerts))
+        self.output({"verdict": shown, "slower": str(slower), "report": str(self.report_path)})
+        self.has_verdict = True
+        return verdict
+
+    def conclude(
+        self,
+        report: Report,
+        errors: Sequence[LaggardError] = (),
+        pushed: str | None = None,
+        remarks: Sequence[str] = (),
+    ) -> int:
+        """Writes the summary, and gives the step's exit code."""
+        verdict = self.keep(report)
+        self.summarize(summary.render(report, summary.SUMMARY_BYTES, "", pushed, remarks))
+        # The job that merges judges a part's slowdown, as the label may cover it.
+        is_excused = self.is_part or not self.flag("fail-on-slowdown")
+        status = 0 if report.exit_code == 1 and is_excused else report.exit_code
+        if report.exit_code or verdict is Verdict.INCONCLUSIVE:
+            self.annotate("error" if status else "warning", wording.headline(report))
+        for error in {str(error): error for error in errors}.values():
+            status = self.fail(error)
+        return status
+
+    def skip(self, reason: str) -> int:
+        self.summarize(f"Laggard did nothing: {reason}.")
+        self.output({"verdict": "skipped"})
+        return 0
+
+    def annotate(self, level: str, message: str) -> None:
+        self.annotations.append(workflow.annotation(level, message))
+
+    def fail(self, error: Exception) -> int:
+        self.annotate("error", str(error))
+        self.summarize(summary.error(str(error)))
+        if not self.has_verdict:
+            self.output({"verdict": Verdict.FAILED})
+        return getattr(error, "exit_code", LaggardError.exit_code)

@@ -1,0 +1,74 @@
+"""A small project with a local remote, in which a change really is slower."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from bot import git
+from bot.compare.workspace import Workspace
+from bot.history.record import data_branch, measure_commit
+from bot.history.store.push import store
+from bot.process.resources import Workshop
+from bot.publish.dashboard import build
+from bot.results.report import Report
+
+CONFIG = '[[benchmark]]\nname = "encoder"\nmodel = "encoder.onnx"\n'
+SETTINGS = [
+    ("user.name", "Laggard demo"),
+    ("user.email", "laggard@localhost"),
+    ("commit.gpgsign", "false"),
+    ("core.hooksPath", "/dev/null"),
+]
+TOKENS, WIDTH, LAYERS = 128, 256, 6
+COMMITS = {
+    "Add the encoder": "Relu",
+    "Retrain": "Relu",
+    "Try another activation": "Softplus",
+    "Retrain on more data": "Softplus",
+}
+
+
+def demo(workshop: Workshop, site: Path) -> tuple[list[Report], Report]:
+    """The recorded commits' reports, and that of the slower one. `site` gets the dashboard."""
+    project, remote = workshop.scratch / "project", workshop.scratch / "remote.git"
+    project.mkdir()
+    git.create(remote, ())
+    repo = git.Repo(project, SETTINGS)
+    repo.run("init", "-q", "-b", "main", "--object-format=sha1")
+    repo.run("remote", "add", "origin", str(remote))
+    (project / "laggard.toml").write_text(CONFIG)
+    recorded = []
+    for seed, (message, activation) in enumerate(COMMITS.items()):
+        _commit(repo, message, encoder(seed, activation))
+        repo.run("push", "-q", "origin", "main")
+        workspace = Workspace(workshop, project)
+        recorded.append(measure_commit(workspace, workspace.resolve("HEAD")))
+        store(recorded[-1], data_branch(workspace))
+    build.build(site, repo)
+    return recorded, next((c for report in recorded for c in report.culprits), recorded[-1])
+
+
+def encoder(seed: int, activation: str) -> onnx.ModelProto:
+    rng = np.random.default_rng(seed)
+    nodes, weights = [], []
+    for layer in range(LAYERS):
+        matrix = rng.standard_normal((WIDTH, WIDTH), dtype=np.float32) / np.float32(WIDTH**0.5)
+        weights.append(numpy_helper.from_array(matrix, f"w{layer}"))
+        nodes += [
+            helper.make_node("MatMul", [f"x{layer}", f"w{layer}"], [f"y{layer}"], f"dense{layer}"),
+            helper.make_node(activation, [f"y{layer}"], [f"x{layer + 1}"], f"activation{layer}"),
+        ]
+    first, last = (
+        helper.make_tensor_value_info(f"x{index}", TensorProto.FLOAT, ["batch", TOKENS, WIDTH])
+        for index in (0, LAYERS)
+    )
+    graph = helper.make_graph(nodes, "encoder", [first], [last], weights)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
+
+
+def _commit(repo: git.Repo, message: str, model: onnx.ModelProto) -> None:
+    (repo.path / "encoder.onnx").write_bytes(model.SerializeToString())
+    repo.run("add", "-f", "encoder.onnx", "laggard.toml")
+    repo.run("commit", "-qm", message)

@@ -1,0 +1,91 @@
+"""How a config is more lenient than its base's, and that in words."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from bot import config, units
+from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT
+from bot.results.metrics import METRICS
+from bot.stats.sequential import DEFAULT_BUDGET
+from bot.words import name
+
+RECIPE = ("model", "setup", "python", "runtimes", "provider_options", "results")
+OF_SAMPLES = ("mean", "stddev", "min", "max", "p95", "p99")
+SWEPT = ("provider", "threads", "dims", "rows")
+Loosened = tuple[str, str, Any]
+"""A key, the metric if the key is a table, and the base's value."""
+
+
+def loosened_keys(new: config.Benchmark, old: config.Benchmark) -> Iterator[Loosened]:
+    if new.threshold > old.threshold:
+        yield "threshold", "", old.threshold
+    for metric in old.thresholds | new.thresholds:
+        if _threshold(new, metric) > (was := _threshold(old, metric, may_be_main=True)):
+            yield "thresholds", metric, was
+    for metric, limit in old.limits.items():
+        sign = -1 if METRICS[metric].higher_is_better else 1
+        if metric not in new.limits or sign * new.limits[metric] > sign * limit:
+            yield "limits", metric, limit
+    if _tolerance(new) > _tolerance(old) or (new.tolerance is None and old.tolerance is not None):
+        yield "tolerance", "", old.tolerance
+    if old.better and new.better != old.better and new.command == old.command:
+        yield "better", "", old.better
+    if new.timeout < old.timeout:
+        yield "timeout", "", old.timeout  # a size that is past it on both sides is skipped
+    if (new.budget or DEFAULT_BUDGET) < (old.budget or DEFAULT_BUDGET):
+        yield "budget", "", old.budget  # too short a time ends as inconclusive, which passes
+
+
+def _threshold(settings: config.Benchmark, metric: str, may_be_main: bool = False) -> float:
+    """Only a harness's output shows which metric is its main one, and so is gated."""
+    is_gated = metric in GATED_BY_DEFAULT
+    if settings.format:
+        is_gated = (is_gated or may_be_main) and metric not in OF_SAMPLES
+    return settings.thresholds.get(metric, settings.threshold if is_gated else None) or math.inf
+
+
+def _tolerance(settings: config.Benchmark) -> float:
+    """Stored outputs are checked even without one."""
+    from bot.workloads.stored.expected_outputs import (
+        TOLERANCE,  # needs numpy, which is slow to import
+    )
+
+    usual = TOLERANCE if settings.may_have_parts else math.inf
+    return usual if settings.tolerance is None else settings.tolerance
+
+
+def describe(case: config.Case, old: config.Case) -> Iterator[str]:
+    subject, new = name(case.own.name), case.benchmark
+    loosened = list(loosened_keys(new, old.benchmark))
+    for key, metric, value in loosened:
+        tables = {"thresholds": _threshold(new, metric), "limits": new.limits.get(metric)}
+        wanted = tables[key] if metric else getattr(new, key)
+        sizes = (_show(key, metric, size) for size in (value, wanted))
+        setting = name(f"{key}.{metric}" if metric else key)
+        yield f"It loosens {setting} of {subject} from {' to '.join(sizes)}."
+    told = [key for key, _, _ in loosened]
+    if new.budget and not old.benchmark.budget and "budget" not in told:
+        # The default grows with the time that a pair takes, so this may be more or less.
+        yield f"It replaces the default `budget` of {subject} with {new.budget:g} s."
+    keys = [
+        key
+        for key in (*RECIPE, *DEFINING_KEYS)
+        if key not in told and getattr(new, key) != getattr(old.benchmark, key)
+    ]
+    if old.name in case.names:
+        keys += [key for key in SWEPT if getattr(case, key) != getattr(old, key)]
+    if keys:
+        yield f"It changes what {subject} measures: {', '.join(map(name, keys))}."
+
+
+def _show(key: str, metric: str, value: Any) -> str:
+    if value is None or value == math.inf:
+        return "none" if metric else "the default"
+    if key == "better":
+        return str(value)
+    if key == "limits":
+        return units.show(value, METRICS[metric].unit)
+    if key in ("budget", "timeout"):
+        return f"{value:g} s"
+    return f"{value:g}" if key == "tolerance" else f"{value * 100:g}%"

@@ -1,0 +1,113 @@
+"""What every job on a repository starts from."""
+
+import functools
+import os
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bot import config, git
+from bot.build.builder import Builder
+from bot.build.checkouts import Commit, Side, WorkingTree
+from bot.build.mirror import Mirror
+from bot.errors import UsageError
+from bot.process.resources import Workshop
+from bot.results.matrix import Job
+
+
+class Workspace:
+    def __init__(
+        self,
+        workshop: Workshop,
+        folder: Path,
+        config_file: Path | None = None,
+        only: Sequence[str] = (),
+        credentials: git.Settings = (),
+        job: Job | None = None,
+    ) -> None:
+        self.workshop, self.only, self.credentials = workshop, only, credentials
+        self.repo = git.discover(folder)
+        file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
+        self.config = config.read(file)
+        self.cases, self.job = config.assign(config.expand(self.config, only), only, job or Job())
+        # As it was named, since one side may have a link where another has the file.
+        places = (Path(os.path.abspath(file)), file.resolve())
+        inside = (p.relative_to(self.repo.path) for p in places if p.is_relative_to(self.repo.path))
+        self._committed_config = next(map(str, inside), None)
+        self.config_path = config.key(file, self.repo.path)
+        self._sides = workshop.scratch / "sides"
+        self._builders: dict[str, Builder] = {}
+
+    @functools.cached_property
+    def mirror(self) -> Mirror:
+        return Mirror.of(self.repo, self.workshop.scratch / "mirror", self.credentials)
+
+    def commit(self, commit: str) -> Commit:
+        self.mirror.require(commit)
+        return Commit(self.mirror, commit, self._sides / commit)
+
+    def working_tree(self) -> WorkingTree:
+        last = self.repo.find_commit("HEAD")
+        return WorkingTree(
+            self.repo, Commit(self.mirror, last, self._sides / "copy") if last else None
+        )
+
+    def builder(self, side: Side) -> Builder:
+        """One for each side, so that `setup` runs once however often the side is compared."""
+        return self._builders.setdefault(side.label, Builder(side, self.repo.path, self._sides))
+
+    def prefetch(self, wanted: Mapping[str, list[config.Case]]) -> list[str]:
+        """What those cases need of each commit, for a step with no token. Says what failed."""
+        failures = []
+        for commit, cases in wanted.items():
+            benchmarks = [case.benchmark for case in cases + self.as_made_at(commit, cases)]
+            failures += self.builder(self.commit(commit)).download(benchmarks)
+            self.keep_only(())
+        return failures
+
+    def keep_only(self, commits: Collection[str]) -> None:
+        """Deletes the other checkouts. What was fetched for them stays."""
+        for commit in [commit for commit in self._builders if commit not in commits]:
+            del self._builders[commit]
+            shutil.rmtree(self._sides / commit, ignore_errors=True)
+
+    def as_made_at(self, commit: str, cases: Sequence[config.Case]) -> list[config.Case]:
+        """An older commit knows best how to make its models."""
+        then = self.config_at(self.commit(commit))
+        own = then.settled() if then else {}
+        recipes = (own.get(case.own.name, case.benchmark).recipe for case in cases)
+        return [
+            replace(case, benchmark=case.benchmark.model_copy(update=recipe))
+            for case, recipe in zip(cases, recipes, strict=True)
+        ]
+
+    def resolve(self, revision: str) -> str:
+        if commit := self.repo.find_commit(revision):
+            return commit
+        if git.FULL_HASH.fullmatch(revision):
+            return revision  # perhaps a pull request's merge commit, which the mirror will fetch
+        raise UsageError(
+            f"{revision!r} is not a commit here. Check its spelling, or fetch it: "
+            "a shallow clone needs `git fetch --unshallow`."
+        )
+
+    def merge_base(self) -> str:
+        remote = self.repo.remote() or "origin"
+        for branch in (f"{remote}/HEAD", f"{remote}/main", f"{remote}/master", "main", "master"):
+            if found := self.repo.query("merge-base", "HEAD", branch):
+                return found
+        raise UsageError(
+            "Found no commit that HEAD shares with the default branch. Name the base, as in "
+            "`laggard compare HEAD~1`; a shallow clone needs `git fetch --unshallow` first."
+        )
+
+    def config_at(self, side: Side) -> config.Config | None:
+        """The config as that side has it. None if it has none that is valid."""
+        if isinstance(side, WorkingTree):
+            return self.config
+        text = side.read(self._committed_config) if self._committed_config else None
+        try:
+            return config.parse(text, self.config_path) if text else None
+        except UsageError:
+            return None

@@ -1,0 +1,62 @@
+"""Whether the head still computes what the base did."""
+
+import math
+from collections.abc import Iterator
+
+from bot.results.outputs import Inspection, Output, Value
+
+FARTHEST = 1e9
+MORE_OFTEN = 2
+"""A value that the base gives too, such as a mask's -infinity, is new only beyond this factor."""
+
+
+def differences(base: Inspection, head: Inspection) -> list[Output]:
+    """Worst first. An output that the head adds is a difference only if it is not finite."""
+    found, twins = [], list(_twins(base, head, "outputs"))
+    gone = [before for before, after in twins if before and not after]
+    for before, after in twins:
+        new = _new_values([before] if before else gone, after) if after else []
+        distance, scale = None, 0.0
+        if before and after:
+            gap = base.gaps.get(before.name) if base.twins else head.gaps.get(after.name)
+            scale = before.largest if gap and math.isfinite(gap) else 0.0
+            distance = gap and (min(gap / scale, FARTHEST) if scale else 1.0)
+        if (named := after or before) and (new or (before and distance != 0)):
+            found.append(Output(named.name, distance, new, scale=scale))
+    return sorted(found, key=lambda each: (not each.new_values, -(each.distance or math.inf)))
+
+
+def signatures(base: Inspection, head: Inspection) -> list[tuple[str, str]]:
+    changed = []
+    for part in ("inputs", "outputs"):
+        for twins in _twins(base, head, part):
+            before, after = (f"{part[:-1]} {each.signature}" if each else "" for each in twins)
+            changed += [(before, after)] if before != after else []
+    return changed
+
+
+def is_wrong(output: Output, tolerance: float | None) -> bool:
+    """What cannot be compared is within no tolerance."""
+    if output.new_values or tolerance is None:
+        return bool(output.new_values)
+    return output.distance is None or output.distance > tolerance
+
+
+def _new_values(candidates: list[Value], after: Value) -> list[str]:
+    """`candidates` are the base's outputs that `after` may stand for."""
+    new = []
+    for kind, share in after.non_finite.items():
+        usual = max((value.non_finite.get(kind, 0) for value in candidates), default=0)
+        if share > MORE_OFTEN * usual or share == 1 > usual:
+            new.append(kind)
+    return new
+
+
+def _twins(
+    base: Inspection, head: Inspection, part: str
+) -> Iterator[tuple[Value | None, Value | None]]:
+    on_base = head.twins.get(part) or {new: old for old, new in base.twins.get(part, {}).items()}
+    left: dict[str | None, Value] = {value.name: value for value in getattr(base, part)}
+    for value in getattr(head, part):
+        yield left.pop(on_base.get(value.name), None), value
+    yield from ((value, None) for value in left.values())

@@ -1,1 +1,0 @@
-"""Each job from start to end, built from the packages below."""

@@ -1,1 +1,0 @@
-"""Events, comments and workflow files."""

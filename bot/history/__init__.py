@@ -1,0 +1,1 @@
+"""Records the default branch, and finds the commits that slowed it."""

@@ -1,0 +1,96 @@
+"""Measure a commit against each case's control."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.build.checkouts import Commit, changed_paths
+from bot.build.runtime_pins import changed_pins
+from bot.compare.commits import compare
+from bot.compare.run import run
+from bot.compare.workspace import Workspace
+from bot.config import Case, naming
+from bot.history.ancestors import Past
+from bot.results.findings import Finding, Verdict
+from bot.results.report import Report
+
+
+def survey(workspace: Workspace, past: Past, cases: Sequence[Case]) -> list[Report]:
+    """Each case is in one of the reports, whose base is its control."""
+    head, reports = workspace.commit(past.line[0]), []
+    is_repinned = functools.cache(lambda commit: _is_repinned(workspace, commit, head))
+    waiting = [
+        (case, controls[-1:] if controls[1:] and is_repinned(controls[-1]) else controls)
+        for case in cases
+        for controls in [past.controls(case)]
+    ]
+    if not (cases and past.line[1:]):  # a shard may have no case
+        return [run(workspace, head, cases)]
+    while waiting:
+        groups = defaultdict(list)
+        for case, controls in waiting:
+            groups[controls[0]].append((case, controls[1:]))
+        waiting = []
+        for control, group in groups.items():
+            report = _compare(workspace, past, control, [case for case, _ in group])
+            failed = _uncompared(report, cases)
+            waiting += (retried := [(c, others) for c, others in group if others and c in failed])
+            report = without(report, [case for case, _ in retried])
+            lost = [case for case, others in group if case in failed and not others]
+            reports.append(_with_head_alone(workspace, report, lost))
+    return [report for report in reports if report.names]
+
+
+def without(report: Report, cases: Sequence[Case]) -> Report:
+    gone = naming.owners({finding.benchmark for finding in report.findings}, cases)
+    return report.keeping(lambda name: name not in gone)
+
+
+def _is_repinned(workspace: Workspace, commit: str, head: Commit) -> bool:
+    """An older control may have had no pin, and would hide that this one changed."""
+    base, pins = workspace.commit(commit), workspace.config.run.pins
+    return bool(changed_pins(base, head, changed_paths(base, head), workspace.config_path, pins))
+
+
+def _compare(workspace: Workspace, past: Past, control: str, cases: list[Case]) -> Report:
+    base, head = workspace.commit(control), workspace.commit(past.line[0])
+    widened = [_widened(case, past.distance(case)) for case in cases]
+    report = compare(workspace, base, head, widened, always_measure=True)
+    owners = naming.owners({finding.benchmark for finding in report.findings}, cases)
+
+    def as_configured(finding: Finding) -> Finding:
+        if finding.threshold is None or finding.benchmark not in owners:
+            return finding
+        own = owners[finding.benchmark].benchmark
+        return replace(finding, threshold=own.threshold_of(finding.metric))
+
+    return replace(report, findings=list(map(as_configured, report.findings)))
+
+
+def _widened(case: Case, distance: dict[str, float]) -> Case:
+    """A branch that sits near the threshold would otherwise use its whole budget each time."""
+    own = case.benchmark
+    bars = {metric: own.threshold_of(metric) for metric in distance}
+    gated = case.gate.thresholds
+    wider = {m: bar + min(distance[m], bar) for m, bar in bars.items() if bar and m in gated}
+    return replace(case, benchmark=own.model_copy(update={"thresholds": own.thresholds | wider}))
+
+
+def _uncompared(report: Report, cases: Sequence[Case]) -> list[Case]:
+    compared = {finding.benchmark for finding in report.findings if finding.interval}
+    failed = {finding.benchmark for finding in report.with_verdict(Verdict.FAILED)}
+    return list(naming.owners(failed - compared, cases).values())
+
+
+def _with_head_alone(workspace: Workspace, report: Report, cases: list[Case]) -> Report:
+    """If it was the control that failed, the head can take over."""
+    measured = naming.owners({each.benchmark for each in report.measurements}, cases).values()
+    if not (unmeasured := [case for case in cases if case not in measured]):
+        return report
+    alone = run(workspace, workspace.commit(report.head), unmeasured)
+    return replace(
+        report,
+        measurements=report.measurements + alone.measurements,
+        evidence=[item for item in report.evidence if item.head_runs] + alone.evidence,
+    )

@@ -1,0 +1,1 @@
+"""The machine, its lock, its cgroups and its GPUs."""

@@ -1,1 +1,0 @@
-"""Checkouts, worker processes, the schedule of turns and the machine."""

@@ -1,0 +1,1 @@
+"""Joins the results of shards, kinds of runner and sessions."""

@@ -1,0 +1,43 @@
+"""Holds the false-alarm rate for jobs that did not know of each other. See docs/merging.md."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.results.evidence import Pair
+from bot.results.findings import Finding, Verdict
+from bot.results.report import Report
+from bot.stats import metrics
+from bot.stats.intervals import Estimate
+from bot.stats.sequential import FALSE_ALARM, FEWEST_PAIRS, RERUN_LOOKS
+
+NOTE = (
+    "Confirmed for one job, but not surely enough for all that were merged. "
+    "Name every kind of runner in `runners`, so that each job measures enough."
+)
+
+
+def share_false_alarms(reports: Sequence[Report]) -> list[Report]:
+    """A rerun's data is fresh, so the jobs that reran nothing have used none of the rate."""
+    used = sum(r.job.share for r in reports if any(case.rerun for case in r.evidence))
+    if round(used, 9) <= 1:
+        return list(reports)
+    return [_judged_again(report, FALSE_ALARM * report.job.share / used) for report in reports]
+
+
+def _judged_again(report: Report, rate: float) -> Report:
+    reruns = {case.benchmark: case.rerun for case in report.evidence if case.rerun}
+    tests = sum(f.benchmark in reruns and bool(f.threshold or f.limit) for f in report.findings)
+    findings = [
+        replace(finding, verdict=Verdict.INCONCLUSIVE, confirmed=False, note=NOTE)
+        if finding.is_slowdown
+        and finding.benchmark in reruns
+        and not _holds(finding, reruns[finding.benchmark], rate / max(tests, 1))
+        else finding
+        for finding in report.findings
+    ]
+    return replace(report, findings=findings)
+
+
+def _holds(finding: Finding, pairs: list[Pair], rate: float) -> bool:
+    changes = metrics.log_changes(pairs, finding.metric) or []
+    return len(changes) >= FEWEST_PAIRS and Estimate.of(changes, RERUN_LOOKS).interval(rate)[0] > 0

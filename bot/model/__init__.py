@@ -1,1 +1,0 @@
-"""The data that moves through Laggard: samples, runs, findings, reports and records."""

@@ -1,0 +1,71 @@
+"""Turn the data branch into a static site."""
+
+import functools
+import re
+import shutil
+from pathlib import Path
+
+from bot import config, git
+from bot.config import naming
+from bot.errors import UsageError
+from bot.history.store.archive import open_archive
+from bot.history.store.branch import BRANCH
+from bot.history.store.overview import Overview
+from bot.history.store.timelines import timelines
+from bot.publish.dashboard import files
+from bot.results.findings import Verdict
+from bot.results.records import IMPORTED
+
+# Any login in the address is left out, as the site may be published.
+ADDRESS = re.compile(
+    r"(?:(?P<web>https?)://|ssh://)?(?:[^/]*@)?(?P<host>[\w.-]+)(?P<port>:\d+(?=/))?"
+    r"[:/](?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
+)
+
+
+def build(folder: Path, repo: git.Repo, credentials: git.Settings = ()) -> Overview:
+    if folder.exists() and any(folder.iterdir()) and not (folder / files.MARK).is_file():
+        raise UsageError(f"{folder} holds other files. Name a new or empty folder.")
+    overview = read(repo, credentials)
+    shutil.rmtree(folder / files.DATA, ignore_errors=True)
+    (folder / files.DATA).mkdir(parents=True)
+    for name, content in files.files(overview):
+        (folder / name).write_bytes(content)
+    return overview
+
+
+def read(repo: git.Repo, credentials: git.Settings) -> Overview:
+    cases = functools.cache(lambda path: _cases(repo, path))
+    renaming = functools.cache(lambda path: naming.renaming(cases(path)))
+    ownership = functools.cache(lambda path: naming.ownership(cases(path)))
+    with open_archive(repo, credentials) as archive:
+        found = timelines(archive.sheets(), archive.line, lambda path, name: renaming(path)(name))
+        commits = archive.commits()
+    if not found:
+        raise UsageError(
+            f"{BRANCH} has no results for HEAD or its ancestors. "
+            "Run `laggard record` or `laggard import` first."
+        )
+    for timeline in found:
+        was_recorded = [segment.key for segment in timeline.segments] != [IMPORTED]
+        if (
+            was_recorded
+            and cases(timeline.config)
+            and not ownership(timeline.config)(timeline.name)
+        ):
+            timeline.absence = Verdict.REMOVED
+    return Overview(web_address(repo.remote_url() or ""), commits, found, archive.branch.notes)
+
+
+def web_address(remote: str) -> str:
+    if not (parts := ADDRESS.fullmatch(remote)):
+        return ""
+    port = parts["port"] if parts["web"] and parts["port"] else ""
+    return f"{parts['web'] or 'https'}://{parts['host']}{port}/{parts['name']}"
+
+
+def _cases(repo: git.Repo, path: str) -> list[config.Case]:
+    try:
+        return config.expand(config.parse(repo.read("HEAD", path) or "", path))
+    except UsageError:  # a config that is not committed tells of no renaming and no removal
+        return []

@@ -1,0 +1,1 @@
+"""GitHub's events, its API and a runner's files."""

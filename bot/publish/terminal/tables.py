@@ -1,0 +1,133 @@
+"""Results as tables for a terminal."""
+
+import json
+from collections import defaultdict
+from typing import Literal
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from bot import units, words
+from bot.explain import cause_wording, output_wording
+from bot.publish import wording
+from bot.results.calibration import Calibration
+from bot.results.findings import Finding, Verdict, worst_first
+from bot.results.metrics import METRICS, OF_HARNESSES
+from bot.results.report import Report
+
+COLOURS = {
+    Verdict.SLOWER: "red",
+    Verdict.FAILED: "red",
+    Verdict.INCONCLUSIVE: "yellow",
+    Verdict.FASTER: "green",
+}
+MOST_ROWS = 200
+RUN_COLUMNS = ("latency", "mean", "p95", "load_time", "first_run", "peak_memory", *OF_HARNESSES)
+
+
+def report(result: Report) -> RenderableType:
+    parts: list[RenderableType] = []
+    if result.findings:
+        parts += [line(wording.headline(result), "bold"), line(wording.tally(result))]
+        findings = worst_first(wording.notable(result))
+        parts.append(_findings(findings[:MOST_ROWS]))
+        if findings[MOST_ROWS:]:
+            parts.append(line(f"These are the worst. --json has all {len(findings):,} rows."))
+    if measured := _measured_alone(result):
+        parts.append(measured)
+    explained = cause_wording.explained(result)[:MOST_ROWS]
+    parts += [
+        line(f"{cause_wording.label(f)} for {f.benchmark}: {cause_wording.why(f)}")
+        for f in explained
+    ]
+    parts += [
+        line(f"{finding.benchmark}: {sentences}")
+        for describe in (output_wording.moves, output_wording.differences)
+        for finding in result.findings
+        if (sentences := describe(finding))
+    ]
+    parts += _notes(wording.notable(result), result.notes)
+    parts += [
+        drawn(each)
+        for f in explained[: cause_wording.MOST_DETAILED]
+        for each in cause_wording.grids(f)
+    ]
+    return Group(*parts)
+
+
+def calibration(result: Calibration) -> RenderableType:
+    table = grid("Benchmark", "Noise of a pair", "Smallest detectable", "Threshold")
+    for noise in result.noise:
+        figures = [f"{words.percent(n)}%" for n in (noise.spread, noise.detectable)]
+        figures.append(f"{noise.threshold * 100:g}%")
+        table.add_row(line(f"{noise.benchmark} {METRICS[noise.metric].title}"), *figures)
+    return Group(table, *_notes(result.failures, result.notes))
+
+
+def thresholds_as_toml(result: Calibration) -> str:
+    lines = []
+    for name, thresholds in result.thresholds.items():
+        written = {metric: f"{v * 100:g}%" if v else "off" for metric, v in thresholds.items()}
+        entries = ", ".join(f'{metric} = "{value}"' for metric, value in written.items())
+        lines += [
+            f"# In the [[benchmark]] named {json.dumps(name)}, replacing any thresholds:",
+            f"thresholds = {{ {entries} }}",
+        ]
+    return "\n".join(lines)
+
+
+def _findings(findings: list[Finding]) -> Table:
+    table = grid("Benchmark", "Base", "Head", "Change (95% interval)")
+    table.add_column("Verdict")
+    for finding in findings:
+        colour = "blue" if finding.accepted else COLOURS.get(finding.verdict, "")
+        verdict = Text(wording.verdict(finding), colour)
+        change = " ".join(wording.change(finding)).strip()
+        table.add_row(line(wording.row_name(finding)), *wording.values(finding), change, verdict)
+    return table
+
+
+def _measured_alone(result: Report) -> Table | None:
+    shown: dict[str, dict[str, str]] = defaultdict(dict)
+    for measured in result.measurements:
+        shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
+    columns = [metric for metric in RUN_COLUMNS if any(metric in row for row in shown.values())]
+    # A word a line, which leaves the width to the names.
+    table = grid("Benchmark", *(METRICS[m].title.capitalize().replace(" ", "\n") for m in columns))
+    names = [case.benchmark for case in result.evidence if case.alone]
+    for name in names[:MOST_ROWS]:
+        table.add_row(line(name), *(shown[name].get(metric, "") for metric in columns))
+    if names[MOST_ROWS:]:
+        table.caption = f"--json has all {len(names):,} rows."
+    return table if table.rows else None
+
+
+def _notes(findings: list[Finding], notes: list[str]) -> list[Text]:
+    names = defaultdict(list)
+    for finding in findings:
+        if finding.note:
+            names[finding.note].append(wording.row_name(finding).replace("`", ""))
+    lines = [f"{', '.join(subjects)}: {note}" for note, subjects in names.items()]
+    return [Text(words.printable(each)) for each in lines + notes]
+
+
+def grid(first: str, *numeric: str) -> Table:
+    columns = [Column(first, overflow="fold"), *(Column(name, justify="right") for name in numeric)]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+
+
+def drawn(content: words.Grid) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, title in enumerate(content.header):
+        side: Literal["left", "right"] = "left" if index < content.texts else "right"
+        table.add_column(line(title), justify=side, overflow="fold")
+    for row in content.rows:
+        table.add_row(*map(line, row))
+    return table
+
+
+def line(content: str, style: str = "") -> Text:
+    """Text, not a string, in which rich would obey markup."""
+    return Text(words.printable(content).replace("`", ""), style)

@@ -1,0 +1,125 @@
+"""The wording that comments and the terminal share. Backticks mark names."""
+
+from collections import Counter
+
+from bot import units
+from bot.results.findings import (
+    OUTPUTS,
+    Finding,
+    LimitState,
+    Verdict,
+    telling_means,
+    worst_of_each_case,
+)
+from bot.results.metrics import METRICS
+from bot.results.report import Report
+from bot.words import counted, label, name, percent, signed
+
+
+def headline(report: Report) -> str:
+    cases = worst_of_each_case(report.findings)
+    if not cases:
+        return "No limit is broken" if report.base else "Measured, with no base to compare"
+    worst = cases[0]
+    subject = name(worst.benchmark)
+    if worst.is_slowdown:
+        return f"{_alert(worst)}, {'accepted' if worst.accepted else 'confirmed by a rerun'}"
+    if worst.verdict is Verdict.SLOWER:
+        return f"{_alert(worst)}, not confirmed by a rerun"
+    if worst.verdict is Verdict.FAILED:
+        fault = "fails the check of its outputs" if worst.has_wrong_outputs else None
+        return f"{subject} {fault or 'could not be measured'}"
+    if moved := next((finding for finding in report.findings if finding.moved), None):
+        nodes = counted(sum(move.nodes for move in moved.moved), "more node")
+        return f"{name(moved.benchmark)} runs {nodes} on the CPU"
+    if worst.metric == OUTPUTS:
+        return f"The outputs of {subject} could not be checked"
+    if worst.verdict is Verdict.INCONCLUSIVE:
+        return f"A slowdown of {subject} could not be ruled out"
+    if worst.verdict is Verdict.FASTER and worst.metric == "latency" and worst.change:
+        return f"No slowdown, and {subject} takes {percent(worst.change)}% less time"
+    return "No slowdown"
+
+
+def _alert(finding: Finding) -> str:
+    subject, metric = name(finding.benchmark), METRICS[finding.metric]
+    if finding.limit_state is LimitState.BROKEN and finding.limit:
+        limit = units.show(finding.limit, metric.unit)
+        return f"{subject} breaks its limit of {limit} for {metric.title}"
+    size = percent(finding.change or 0.0)
+    if finding.metric == "latency":
+        return f"{subject} is {size}% slower"
+    return f"{subject} is {size}% worse in {metric.title}"
+
+
+def tally(report: Report, pushed: str | None = None) -> str:
+    counts = Counter(finding.verdict for finding in worst_of_each_case(report.findings))
+    sides = [name(label(side)) for side in (report.base, pushed or report.head) if side]
+    return " · ".join(
+        [*(f"{count} {verdict}" for verdict, count in counts.items()), " → ".join(sides)]
+    )
+
+
+def notable(report: Report) -> list[Finding]:
+    """What a reader should see first. The mean is left out where it only echoes the median."""
+    medians = {f.benchmark: f.verdict for f in report.findings if f.metric == "latency"}
+    telling = telling_means(report.findings)
+    return [
+        finding
+        for finding in report.findings
+        if finding.limit_state not in (None, LimitState.MET)
+        or (finding.metric == "mean" and finding.benchmark in telling)
+        or (finding.gated and _adds_to(medians.get(finding.benchmark), finding))
+    ]
+
+
+def _adds_to(median: Verdict | None, finding: Finding) -> bool:
+    echoes = finding.metric == "mean" and finding.verdict is median
+    leads = finding.metric == "latency" or median is None
+    return leads or not (echoes or finding.verdict is Verdict.UNCHANGED)
+
+
+def row_name(finding: Finding) -> str:
+    title = METRICS[finding.metric].title if finding.metric in METRICS else finding.metric
+    return name(finding.benchmark) + ("" if finding.metric == "latency" else f" {title}")
+
+
+def values(finding: Finding) -> tuple[str, str]:
+    if not (like := finding.base or finding.head):
+        return "", ""
+    unit = METRICS[finding.metric].unit
+    base, head = (units.show(v, unit, like) if v else "" for v in (finding.base, finding.head))
+    return base, head
+
+
+def change(finding: Finding) -> tuple[str, str]:
+    """The estimate and its interval. People would quote an inconclusive one, so it is left out."""
+    if finding.change is None or not finding.base:
+        return "", ""
+    estimate = "" if finding.verdict is Verdict.INCONCLUSIVE else f"{signed(finding.change)}%"
+    return estimate, "({} to {})".format(*map(signed, finding.interval)) if finding.interval else ""
+
+
+def verdict(finding: Finding) -> str:
+    parts = [str(finding.verdict)]
+    if finding.limit and finding.limit_state not in (None, LimitState.MET):
+        limit = units.show(finding.limit, METRICS[finding.metric].unit)
+        parts.append(f"limit {limit} {finding.limit_state}")
+    elif finding.is_alert and finding.threshold:
+        parts.append(f"threshold {finding.threshold * 100:g}%")
+    parts += ["accepted"] if finding.accepted else []
+    return ", ".join(parts if finding.gated else [*parts, "not gated"])
+
+
+def environment(report: Report) -> str:
+    pairs = [pair for case in report.evidence for pair in case.screening[:1]]
+    runs = [pair.base for pair in pairs] + [
+        r for case in report.evidence for r in case.head_runs[:1]
+    ]
+    runtimes = " and ".join(dict.fromkeys(run.runtime for run in runs))
+    parts = [
+        report.machine.hardware,
+        report.machine.system,
+        runtimes and f"onnxruntime {runtimes}",
+    ]
+    return ", ".join(filter(None, parts))

@@ -1,1 +1,0 @@
-"""Pure functions from reports to text."""

@@ -1,0 +1,1 @@
+"""The data that moves through Laggard: samples, findings, reports and records."""

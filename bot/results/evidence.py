@@ -1,0 +1,82 @@
+"""What was measured, and where."""
+
+from dataclasses import dataclass, field
+
+from bot import units
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one process measured. Times are in seconds, sizes in bytes, and 0 is unknown."""
+
+    samples: list[float]
+    waits: list[float]
+    """How long each sample waited for a CPU that other work had."""
+    load_time: float = 0.0
+    first_run: float = 0.0
+    peak_memory: int = 0
+    model_size: int = 0
+    gpu_memory: int | None = None
+    tokens: int = 0
+    shapes: dict[str, list[int]] = field(default_factory=dict)
+    axes: dict[str, list[int | str | None]] = field(default_factory=dict)
+    """The inputs' shapes as the model declares them."""
+    providers: list[str] = field(default_factory=list)
+    runtime: str = ""
+    rows: int = 0
+    reported: dict[str, float] = field(default_factory=dict)
+    """For one run of a harness, which has no samples: its value of each metric."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two fresh processes that took turns, so that samples at one index met the same noise."""
+
+    base: Run
+    head: Run
+    seconds: float
+
+
+@dataclass
+class Evidence:
+    """All the raw data of one case."""
+
+    benchmark: str
+    screening: list[Pair] = field(default_factory=list)
+    rerun: list[Pair] = field(default_factory=list)
+    alone: list[Run] = field(default_factory=list)
+    reference: list[Run] = field(default_factory=list)
+    """Those of the `reference`, which took turns with the runs in `alone`."""
+
+    @property
+    def seconds(self) -> float:
+        return sum(pair.seconds for pair in self.screening + self.rerun)
+
+    @property
+    def head_runs(self) -> list[Run]:
+        return [pair.head for pair in self.rerun or self.screening] or self.alone
+
+
+@dataclass(frozen=True)
+class Measurement:
+    benchmark: str
+    metric: str
+    value: float
+    unit: str
+
+
+@dataclass(frozen=True)
+class Machine:
+    system: str
+    cpu: str
+    cpus: int
+    memory: int
+    gpus: list[str]
+
+    @property
+    def hardware(self) -> str:
+        memory = units.show(self.memory, units.BYTES)
+        return ", ".join(filter(None, [self.cpu, f"{self.cpus} CPUs", memory, *self.gpus]))
+
+
+UNKNOWN_MACHINE = Machine("", "", 0, 0, [])

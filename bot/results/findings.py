@@ -1,0 +1,109 @@
+"""The verdict on each metric of each case."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from bot.results.explanation import Cause, Explanation, Operator, Split
+from bot.results.outputs import Move, Output
+
+OUTPUTS = "outputs"
+"""The metric of a finding that the head's outputs are wrong. It has no value and no unit."""
+
+
+class Verdict(StrEnum):
+    """Worst first."""
+
+    SLOWER = "slower"
+    FAILED = "failed"
+    INCONCLUSIVE = "inconclusive"
+    REMOVED = "removed"
+    ADDED = "added"
+    FASTER = "faster"
+    UNCHANGED = "unchanged"
+
+
+class LimitState(StrEnum):
+    MET = "met"
+    BROKEN = "broken"
+    ALREADY_BROKEN = "already broken"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Finding:
+    benchmark: str
+    metric: str
+    verdict: Verdict
+    change: float | None = None
+    """A fraction, positive for worse."""
+    interval: tuple[float, float] | None = None
+    confirmed: bool = False
+    gated: bool = True
+    base: float | None = None
+    head: float | None = None
+    threshold: float | None = None
+    limit: float | None = None
+    limit_state: LimitState | None = None
+    note: str = ""
+    operators: list[Operator] = field(default_factory=list)
+    cause: Cause | None = None
+    explanation: Explanation | None = None
+    split: Split | None = None
+    why: str = ""
+    """The cause in a sentence, or why none is named."""
+    outputs: list[Output] = field(default_factory=list)
+    """Those that differ. This and the next two are on a case's first finding."""
+    signatures: list[tuple[str, str]] = field(default_factory=list)
+    """Each input or output that changed, on base and on head. Empty for a side that lacks it."""
+    moved: list[Move] = field(default_factory=list)
+    accepted: bool = False
+    """A slowdown that the label `perf-accepted` covers."""
+
+    @property
+    def is_slowdown(self) -> bool:
+        return self.gated and self.confirmed and self.verdict is Verdict.SLOWER
+
+    @property
+    def is_alert(self) -> bool:
+        return self.is_slowdown and not self.accepted
+
+    @property
+    def has_wrong_outputs(self) -> bool:
+        return self.metric == OUTPUTS and self.verdict is Verdict.FAILED
+
+    @property
+    def is_worth_a_comment(self) -> bool:
+        """Outputs that merely differ are not: a retrained model's do by design."""
+        return self.is_alert or self.has_wrong_outputs or bool(self.moved)
+
+
+def telling_means(findings: list[Finding]) -> set[str]:
+    """The cases whose mean grew by clearly more than their median: some calls got much slower."""
+    medians = {f.benchmark: f.change or 0.0 for f in findings if f.metric == "latency"}
+    return {
+        mean.benchmark
+        for mean in findings
+        if mean.metric == "mean" and mean.is_slowdown and mean.interval
+        if 1 + mean.interval[0] > (1 + medians.get(mean.benchmark, 0)) * (1 + (mean.threshold or 0))
+    }
+
+
+def worst_first(findings: list[Finding]) -> list[Finding]:
+    """Within a verdict the median leads, as people know it, unless the mean tells more."""
+    telling = telling_means(findings)
+    rank = {verdict: index for index, verdict in enumerate(Verdict)}
+
+    def severity(finding: Finding) -> tuple[float, bool, float]:
+        # What is accepted needs less attention than what is still in doubt.
+        place = rank[Verdict.INCONCLUSIVE] + 0.5 if finding.accepted else rank[finding.verdict]
+        leading = ("latency", "mean") if finding.benchmark in telling else ("latency",)
+        return place, finding.metric not in leading, -(finding.change or 0.0)
+
+    return sorted(findings, key=severity)
+
+
+def worst_of_each_case(findings: list[Finding]) -> list[Finding]:
+    worst: dict[str, Finding] = {}
+    for finding in worst_first([finding for finding in findings if finding.gated]):
+        worst.setdefault(finding.benchmark, finding)
+    return list(worst.values())

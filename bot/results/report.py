@@ -1,0 +1,80 @@
+"""The result of a command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from bot.results.evidence import Evidence, Machine, Measurement
+from bot.results.findings import Finding, Verdict
+from bot.results.matrix import Job, Part, on_runner
+from bot.results.records import Alert, Record
+
+
+@dataclass(frozen=True)
+class Report:
+    """The result of a run or a comparison. `base` and `head` are commits or labels."""
+
+    config: str
+    base: str | None
+    head: str
+    machine: Machine
+    findings: list[Finding]
+    measurements: list[Measurement]
+    evidence: list[Evidence]
+    notes: list[str]
+    record: Record | None = None
+    """What is to be stored, when a commit was recorded."""
+    culprits: list["Report"] = field(default_factory=list)
+    """For each recent commit that slowed the branch, its own confirmed comparison."""
+    updates: list[Alert] = field(default_factory=list)
+    """Earlier alerts that the recorded commit fixed or made larger."""
+    trends: dict[str, list[float]] = field(default_factory=dict)
+    """By benchmark, its recent commits on the default branch, as changes since the oldest."""
+    gate_changes: list[str] = field(default_factory=list)
+    """How the head's config tried to weaken the base's."""
+    job: Job = field(default_factory=Job)
+    sources: list[Part] = field(default_factory=list)
+    """In a merged report, the reports that it joins."""
+    missing: list[str] = field(default_factory=list)
+    """The shards and kinds of runner that it should have joined too."""
+    format: Literal[1] = 1
+
+    @property
+    def records(self) -> list[Record]:
+        """Its own, or that of each job that it joins."""
+        return [r for r in (self.record, *(part.record for part in self.sources)) if r]
+
+    @property
+    def command(self) -> str:
+        return "record" if self.records else "compare" if self.base else "run"
+
+    @property
+    def alerts(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_alert]
+
+    def case_name(self, name: str) -> str:
+        """As the config knows it, without the kind of runner that a merge added."""
+        suffixes = (on_runner("", part.job.runner) for part in self.sources if part.job.runner)
+        return next((name.removesuffix(s) for s in suffixes if name.endswith(s)), name)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the cases."""
+        named = [f.benchmark for f in self.findings] + [m.benchmark for m in self.measurements]
+        return list(dict.fromkeys(named))
+
+    def keeping(self, is_wanted: Callable[[str], bool]) -> "Report":
+        """With only some of the cases, by name."""
+        return replace(
+            self,
+            findings=[each for each in self.findings if is_wanted(each.benchmark)],
+            measurements=[each for each in self.measurements if is_wanted(each.benchmark)],
+            evidence=[each for each in self.evidence if is_wanted(each.benchmark)],
+        )
+
+    def with_verdict(self, verdict: Verdict) -> list[Finding]:
+        return [f for f in self.findings if f.gated and f.verdict is verdict]
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.with_verdict(Verdict.FAILED) else 1 if self.alerts else 0

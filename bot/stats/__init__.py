@@ -1,0 +1,1 @@
+"""Pure functions: intervals, sequential looks, verdicts, and steps in a series."""

@@ -1,0 +1,110 @@
+"""From pairs to the verdict on each metric."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.results.evidence import Pair, Run
+from bot.results.findings import Finding, LimitState, Verdict
+from bot.results.metrics import METRICS, Gate
+from bot.stats import metrics
+from bot.stats.intervals import Estimate, Looks
+
+
+@dataclass(frozen=True)
+class Standard:
+    """How much proof a stage asks for."""
+
+    looks: Looks
+    false_alarm: float
+    """The chance that one metric of one case is called slower when it is not."""
+    confirms: bool
+
+
+def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, standard: Standard) -> Finding:
+    threshold, gated = gate.thresholds.get(metric), metric in gate.metrics
+    if not (changes := metrics.log_changes(pairs, metric)):
+        return replace(unmeasurable(name, metric), gated=gated)
+    estimate = Estimate.of(changes, standard.looks)
+    low, high = estimate.interval(standard.false_alarm)
+    bar = threshold or gate.threshold
+    if low > 0 and estimate.change > bar:
+        verdict = Verdict.SLOWER
+    elif high < 0 and _is_better(estimate.change, bar):
+        verdict = Verdict.FASTER
+    elif estimate.interval()[1] < bar:
+        verdict = Verdict.UNCHANGED
+    else:
+        verdict = Verdict.INCONCLUSIVE
+    base = metrics.value([pair.base for pair in pairs], metric)
+    head = metrics.value([pair.head for pair in pairs], metric)
+    limit = gate.limits.get(metric)
+    state = _limit_state(metric, limit, pairs, head, surely_worse=low > 0)
+    if state is LimitState.BROKEN:
+        verdict = Verdict.SLOWER
+    elif state is LimitState.UNDECIDED:
+        verdict = verdict if threshold and verdict is Verdict.SLOWER else Verdict.INCONCLUSIVE
+    elif threshold is None:
+        gated = False  # whatever the change, it has broken no limit
+    return Finding(
+        name,
+        metric,
+        verdict,
+        estimate.change,
+        estimate.interval(),
+        confirmed=standard.confirms and verdict in (Verdict.SLOWER, Verdict.FASTER),
+        gated=gated,
+        base=base,
+        head=head,
+        threshold=threshold,
+        limit=limit,
+        limit_state=state,
+    )
+
+
+def is_suspect(finding: Finding) -> bool:
+    """Whether the estimate alone, however noisy, is worth a rerun."""
+    if finding.limit_state in (LimitState.BROKEN, LimitState.UNDECIDED):
+        return True
+    if finding.threshold is None or finding.change is None:
+        return False
+    return finding.change > finding.threshold or _is_better(finding.change, finding.threshold)
+
+
+def check_limits(name: str, runs: Sequence[Run], gate: Gate) -> list[Finding]:
+    """For a case with no base. The limits that these runs break, or that cannot be checked."""
+    findings = []
+    for metric, limit in gate.limits.items():
+        if (head := metrics.value(runs, metric)) is None:
+            findings.append(unmeasurable(name, metric))
+        elif METRICS[metric].breaks(head, limit):
+            state = LimitState.BROKEN
+            findings.append(
+                Finding(name, metric, Verdict.SLOWER, head=head, limit=limit, limit_state=state)
+            )
+    return findings
+
+
+def unmeasurable(name: str, metric: str) -> Finding:
+    note = f"{metric} cannot be measured here. Take it out of `thresholds` and `limits`."
+    return Finding(name, metric, Verdict.FAILED, note=note)
+
+
+def _is_better(change: float, threshold: float) -> bool:
+    return (1 + change) * (1 + threshold) < 1
+
+
+def _limit_state(
+    metric: str, limit: float | None, pairs: Sequence[Pair], head: float | None, surely_worse: bool
+) -> LimitState | None:
+    if limit is None or head is None:
+        return None
+    if not METRICS[metric].breaks(head, limit):
+        return LimitState.MET
+    # By most processes, or one stall on the base would excuse the head.
+    over = [
+        METRICS[metric].breaks(metrics.value([pair.base], metric) or 0.0, limit) for pair in pairs
+    ]
+    if sum(over) * 2 > len(over):
+        return LimitState.ALREADY_BROKEN
+    # Equal models can fall on both sides of a limit by chance.
+    return LimitState.BROKEN if surely_worse else LimitState.UNDECIDED

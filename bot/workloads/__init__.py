@@ -1,0 +1,1 @@
+"""What can be timed: a model, a function, a command or another tool's harness."""

@@ -1,0 +1,55 @@
+"""What a worker is told to load."""
+
+from pathlib import Path
+from typing import Any
+
+from bot.build.target import Subject
+from bot.config import CPU, TENSORRT, Case
+from bot.results.digests import digest
+
+
+def describe(
+    case: Case, subject: Subject, is_head: bool, cpus: list[int], scratch: Path
+) -> dict[str, Any]:
+    settings, threads = case.benchmark, min(case.threads, len(cpus))
+    common = {"threads": threads, "rows": case.rows, "feed": ""}
+    if subject.function:
+        return common | {"function": subject.function, "cpus": cpus[:threads], "fed": {}}
+    return common | {
+        "model": str(subject.model),
+        "provider": case.provider,
+        "provider_options": _provider_options(case, subject, scratch),
+        "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
+        # Other providers start threads of their own, which one CPU would strangle.
+        "cpus": cpus[:threads] if case.provider == CPU else [],
+        "optimization": settings.optimization,
+        "dims": case.dims,
+        "shapes": settings.shapes,
+        "ranges": settings.ranges,
+        # The base may be older than an axis or an input that the config names.
+        "required_axes": list(case.own.dims) if is_head else [],
+        "required_inputs": [*case.own.shapes, *case.own.ranges] if is_head else [],
+    }
+
+
+def device(case: Case) -> int:
+    named = str(case.benchmark.provider_options.get(case.provider, {}).get("device_id", ""))
+    return int(named) if named.isdigit() else case.benchmark.device
+
+
+def _provider_options(case: Case, subject: Subject, scratch: Path) -> dict[str, Any]:
+    options = dict(case.benchmark.provider_options.get(case.provider, {}))
+    if case.on_nvidia:
+        options["device_id"] = device(case)
+    if case.provider == TENSORRT:
+        # TensorRT's own key ignores the weights, so base and head would share one engine.
+        identity = repr(
+            (subject.digest, case.dims, case.rows, case.part, case.benchmark.shapes, options)
+        )
+        root = Path(str(options.get("trt_engine_cache_path", scratch / "engines"))).expanduser()
+        folder = root / digest(identity, 32)
+        folder.mkdir(parents=True, exist_ok=True)
+        options |= {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
+        # Tactics are chosen by timing. Shared, equal layers get the same ones on both sides.
+        options = {"trt_timing_cache_enable": True, "trt_timing_cache_path": str(root)} | options
+    return {key: str(value) for key, value in options.items()}

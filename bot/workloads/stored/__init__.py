@@ -1,0 +1,1 @@
+"""Inputs and expected outputs that the user has stored."""
