@@ -22,7 +22,7 @@ import onnxruntime as ort
 import plants
 
 from bot.compare.commits import compare_files
-from bot.process.resources import open_workshop
+from bot.process.resources import open_resources
 from bot.results.matrix import Job
 from bot.worker import inputs
 
@@ -102,9 +102,9 @@ def judge(folder):
         moments.setdefault(step.split()[0], time.perf_counter())
 
     start = time.perf_counter()
-    with open_workshop(progress) as workshop:
+    with open_resources(progress) as resources:
         files = (folder / name for name in ("base.onnx", "head.onnx", "laggard.toml"))
-        findings = compare_files(workshop, *files, (), Job()).findings
+        findings = compare_files(resources, *files, (), Job()).findings
         end = time.perf_counter()
     verdict = moments.get("Explaining", end)
     finding = next((each for each in findings if each.why), findings[0])

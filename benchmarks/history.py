@@ -24,7 +24,7 @@ from bot.history import record, segments
 from bot.history.ancestors import Past
 from bot.history.store import branch, push, record_file
 from bot.host.machine import describe
-from bot.process.resources import open_workshop
+from bot.process.resources import open_resources
 from bot.results.evidence import Measurement
 from bot.results.findings import Finding, Verdict
 from bot.results.records import Alert, Record, Shape, State, StoredCase
@@ -118,8 +118,8 @@ def build(remote, count, benchmarks):
 
 def check_and_store():
     """All of `record` but the measuring."""
-    with open_workshop(lambda *_: None) as workshop:
-        workspace = Workspace(workshop, Path.cwd())
+    with open_resources(lambda *_: None) as resources:
+        workspace = Workspace(resources, Path.cwd())
         (data := record.data_branch(workspace)).fetch()
         past = Past(workspace, workspace.resolve("HEAD"), data)
         machine, reports = describe(), {}

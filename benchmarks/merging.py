@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bot.commands import demo_project
 from bot.formats import report_file
-from bot.process.resources import open_workshop
+from bot.process.resources import open_resources
 from bot.results.matrix import Job
 from bot.results.report import Report
 
@@ -46,8 +46,8 @@ def main() -> None:
     if options.report:
         report = report_file.load(options.report)
     else:
-        with open_workshop(lambda _step, _done: None) as workshop:
-            report = demo_project.demo(workshop, workshop.scratch / "site")[1]
+        with open_resources(lambda _step, _done: None) as resources:
+            report = demo_project.demo(resources, resources.scratch / "site")[1]
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, f"{shard}.json") for shard in range(1, options.shards + 1)]
         for shard, file in enumerate(files, 1):

@@ -39,17 +39,17 @@ def compare(
     """
     if base and head and (report := _of_profiles(base, head, config, only)):
         output.finish(report, json)
-    with open_with_progress() as workshop:
+    with open_with_progress() as resources:
         from bot.compare.commits import compare_files, compare_revisions
         from bot.compare.workspace import Workspace
 
         models = [side for side in (base, head) if side and _is_model(side)]
         if base and head and (len(models) == 2 or (os.path.isfile(base) and os.path.isfile(head))):
-            report = compare_files(workshop, Path(base), Path(head), config, only, job)
+            report = compare_files(resources, Path(base), Path(head), config, only, job)
         elif any(map(os.path.isfile, models)):
             raise UsageError("Give two model files or two commits, not one of each.")
         else:
-            workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
+            workspace = Workspace(resources, Path.cwd(), config, only, job=job)
             report = compare_revisions(workspace, base, head)
     output.finish(report, json)
 

@@ -18,12 +18,12 @@ def demo() -> None:
     import tempfile
 
     site = Path(tempfile.mkdtemp(prefix="laggard-demo-"))
-    with open_with_progress() as workshop:
+    with open_with_progress() as resources:
         from bot.commands import demo_project as flow
         from bot.publish import wording
         from bot.publish.markdown import summary
 
-        recorded, report = flow.demo(workshop, site)
+        recorded, report = flow.demo(resources, site)
     for commit in recorded:
         click.echo(f"Recorded {commit.head[:7]} on laggard-data: {wording.headline(commit)}")
     if not report.alerts:

@@ -10,7 +10,7 @@ from bot import git
 from bot.compare.workspace import Workspace
 from bot.history.record import data_branch, measure_commit
 from bot.history.store.push import store
-from bot.process.resources import Workshop
+from bot.process.resources import Resources
 from bot.publish.dashboard import build
 from bot.results.report import Report
 
@@ -30,9 +30,9 @@ COMMITS = {
 }
 
 
-def demo(workshop: Workshop, site: Path) -> tuple[list[Report], Report]:
+def demo(resources: Resources, site: Path) -> tuple[list[Report], Report]:
     """The recorded commits' reports, and that of the slower one. `site` gets the dashboard."""
-    project, remote = workshop.scratch / "project", workshop.scratch / "remote.git"
+    project, remote = resources.scratch / "project", resources.scratch / "remote.git"
     project.mkdir()
     git.create(remote, ())
     repo = git.Repo(project, SETTINGS)
@@ -43,7 +43,7 @@ def demo(workshop: Workshop, site: Path) -> tuple[list[Report], Report]:
     for seed, (message, activation) in enumerate(COMMITS.items()):
         _commit(repo, message, encoder(seed, activation))
         repo.run("push", "-q", "origin", "main")
-        workspace = Workspace(workshop, project)
+        workspace = Workspace(resources, project)
         recorded.append(measure_commit(workspace, workspace.resolve("HEAD")))
         store(recorded[-1], data_branch(workspace))
     build.build(site, repo)

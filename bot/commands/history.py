@@ -29,11 +29,11 @@ def record(
       laggard record main
       laggard record main~50..main
     """
-    with open_with_progress() as workshop:
+    with open_with_progress() as resources:
         from bot.compare.workspace import Workspace
         from bot.history.backfill import unrecorded
 
-        workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
+        workspace = Workspace(resources, Path.cwd(), config, only, job=job)
         first, is_range, last = commit.partition("..")
         commits = unrecorded(workspace, first, last) if is_range else [workspace.resolve(commit)]
         codes = [_record(workspace, each, json) for each in commits]

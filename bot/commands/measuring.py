@@ -28,7 +28,7 @@ def run(
     \b
       laggard run --json results.json --csv results.csv
     """
-    with open_with_progress() as workshop:
+    with open_with_progress() as resources:
         import rich
 
         from bot.compare import run as flow
@@ -36,7 +36,7 @@ def run(
         from bot.publish.terminal import sweeps
         from bot.publish.terminal.sweep_cells import cells
 
-        workspace = Workspace(workshop, Path.cwd(), config, only, job=job)
+        workspace = Workspace(resources, Path.cwd(), config, only, job=job)
         report = flow.run(workspace, workspace.working_tree(), with_references=True)
     placed = cells(workspace.cases, report)
     if csv:
@@ -55,14 +55,14 @@ def calibrate(config: Path | None, only: tuple[str, ...], json: Path | None) -> 
     \b
       laggard calibrate --only encoder
     """
-    with open_with_progress() as workshop:
+    with open_with_progress() as resources:
         import rich
 
         from bot.compare import calibrate as flow
         from bot.compare.workspace import Workspace
         from bot.publish.terminal import tables
 
-        result = flow.calibrate(Workspace(workshop, Path.cwd(), config, only))
+        result = flow.calibrate(Workspace(resources, Path.cwd(), config, only))
     output.save(result, json)
     rich.print(tables.calibration(result))
     click.echo(tables.thresholds_as_toml(result))

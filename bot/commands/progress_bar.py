@@ -1,4 +1,4 @@
-"""Opens a workshop, with a progress bar on a terminal."""
+"""Opens the resources, with a progress bar on a terminal."""
 
 import contextlib
 import sys
@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 from bot.errors import UsageError
 
 if TYPE_CHECKING:
-    from bot.process.resources import Workshop
+    from bot.process.resources import Resources
     from bot.progress import Progress
 
 
 @contextlib.contextmanager
-def open_with_progress() -> Iterator["Workshop"]:
+def open_with_progress() -> Iterator["Resources"]:
     if sys.platform == "win32":
         raise UsageError("Laggard needs Linux or macOS. On Windows, run it under WSL.")
-    from bot.process.resources import open_workshop
+    from bot.process.resources import open_resources
 
-    with _progress_bar() as progress, open_workshop(progress) as opened:
+    with _progress_bar() as progress, open_resources(progress) as opened:
         opened.launchers.start(None, 1)  # imports the runtime while this imports the rest
         yield opened
 

@@ -19,15 +19,15 @@ PAIRS, PAIRS_PAST_BUDGET = 30, 6
 
 
 def calibrate(workspace: Workspace) -> Calibration:
-    workshop = workspace.workshop
-    bench = Bench(workshop.launchers, workshop.scratch)
+    resources = workspace.resources
+    bench = Bench(resources.launchers, resources.scratch)
     lineup = line_up_alone(workspace, workspace.working_tree(), workspace.cases)
     noise = []
     thresholds: dict[str, dict[str, float]] = {}
-    with bench.exclusive(workshop.progress):
+    with bench.exclusive(resources.progress):
         replicates = Replicates(bench, lineup)
-        discover(lineup, replicates.harnesses, workshop.progress)
-        measured = _pairs(lineup, replicates, workshop.progress)
+        discover(lineup, replicates.harnesses, resources.progress)
+        measured = _pairs(lineup, replicates, resources.progress)
     for case, _ in lineup.alone:
         if not (pairs := measured.get(case.name)):
             continue

@@ -10,7 +10,7 @@ from bot.compare.measure import measure
 from bot.compare.planner import Comparison
 from bot.compare.workspace import Workspace
 from bot.errors import UsageError
-from bot.process.resources import Workshop
+from bot.process.resources import Resources
 from bot.results.matrix import Job
 from bot.results.report import Report
 from bot.workloads.testbed import Bench
@@ -22,6 +22,11 @@ def compare_revisions(workspace: Workspace, base: str | None, head: str | None) 
     return compare(workspace, base_side, head_side, workspace.cases)
 
 
+def download(workspace: Workspace, base: Commit, head: Side) -> list[str]:
+    """All that `compare` could need of the remote. Says what could not be had."""
+    return Comparison(workspace, base, head, workspace.cases).download()
+
+
 def compare(
     workspace: Workspace,
     base: Commit,
@@ -29,17 +34,17 @@ def compare(
     cases: Sequence[config.Case],
     always_measure: bool = False,
 ) -> Report:
-    workshop = workspace.workshop
-    bench = Bench(workshop.launchers, workshop.scratch)
+    resources = workspace.resources
+    bench = Bench(resources.launchers, resources.scratch)
     lineup = Comparison(workspace, base, head, cases, always_measure).line_up(bench)
     labels = workspace.config_path, base.label, head.label
     return measure(
-        lineup, bench, workspace.config.run.budget, workshop.progress, labels, workspace.job
+        lineup, bench, workspace.config.run.budget, resources.progress, labels, workspace.job
     )
 
 
 def compare_files(
-    workshop: Workshop,
+    resources: Resources,
     base: Path,
     head: Path,
     config_file: Path | None,
@@ -57,6 +62,6 @@ def compare_files(
         raise UsageError(f"{config_file} has no model's settings to lend. Leave --config out.")
     cases, job = config.assign(cases, only, job)
     lineup = line_up_files(cases, base, head)
-    bench = Bench(workshop.launchers, workshop.scratch)
+    bench = Bench(resources.launchers, resources.scratch)
     labels = str(config_file or ""), str(base), str(head)
-    return measure(lineup, bench, settings.run.budget, workshop.progress, labels, job)
+    return measure(lineup, bench, settings.run.budget, resources.progress, labels, job)

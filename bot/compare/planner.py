@@ -47,7 +47,7 @@ class Comparison:
 
     def download(self) -> list[str]:
         # Both at once: most of the time goes to git inflating the models.
-        self._workspace.workshop.progress("Checking out", 0.0)
+        self._workspace.resources.progress("Checking out", 0.0)
         with ThreadPoolExecutor() as pool:
             base = pool.submit(self._base.builder.download, map(self._base.recipe, self._cases))
             return self._head.download(case.benchmark for case in self._cases) + base.result()
@@ -58,7 +58,7 @@ class Comparison:
         for case in self._untouched:
             lineup.add_identical(case)
         for index, case in enumerate(self._cases):
-            self._workspace.workshop.progress(f"Preparing {case.name}", index / len(self._cases))
+            self._workspace.resources.progress(f"Preparing {case.name}", index / len(self._cases))
             with lineup.failing(case):
                 self._place_parts(case, lineup, bench)
         for name in self._base.removed:

@@ -16,12 +16,12 @@ def run(
     workspace: Workspace, side: Side, cases: Sequence[Case] = (), with_references: bool = False
 ) -> Report:
     """Without `cases`, all those of the workspace."""
-    workshop = workspace.workshop
-    bench = Bench(workshop.launchers, workshop.scratch)
+    resources = workspace.resources
+    bench = Bench(resources.launchers, resources.scratch)
     labels = workspace.config_path, None, side.label
     lineup = line_up_alone(workspace, side, cases or workspace.cases, with_references)
     return measure(
-        lineup, bench, workspace.config.run.budget, workshop.progress, labels, workspace.job
+        lineup, bench, workspace.config.run.budget, resources.progress, labels, workspace.job
     )
 
 
@@ -30,7 +30,7 @@ def line_up_alone(
 ) -> Lineup:
     lineup, builder = Lineup(cases), workspace.builder(side)
     for index, case in enumerate(cases):
-        workspace.workshop.progress(f"Preparing {case.name}", index / len(cases))
+        workspace.resources.progress(f"Preparing {case.name}", index / len(cases))
         with lineup.failing(case):
             for part in parts(builder, case, case.benchmark):
                 with lineup.failing(part):

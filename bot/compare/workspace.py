@@ -12,21 +12,21 @@ from bot.build.builder import Builder
 from bot.build.checkouts import Commit, Side, WorkingTree
 from bot.build.mirror import Mirror
 from bot.errors import UsageError
-from bot.process.resources import Workshop
+from bot.process.resources import Resources
 from bot.results.matrix import Job
 
 
 class Workspace:
     def __init__(
         self,
-        workshop: Workshop,
+        resources: Resources,
         folder: Path,
         config_file: Path | None = None,
         only: Sequence[str] = (),
         credentials: git.Settings = (),
         job: Job | None = None,
     ) -> None:
-        self.workshop, self.only, self.credentials = workshop, only, credentials
+        self.resources, self.only, self.credentials = resources, only, credentials
         self.repo = git.discover(folder)
         file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
         self.config = config.read(file)
@@ -36,12 +36,12 @@ class Workspace:
         inside = (p.relative_to(self.repo.path) for p in places if p.is_relative_to(self.repo.path))
         self._committed_config = next(map(str, inside), None)
         self.config_path = config.key(file, self.repo.path)
-        self._sides = workshop.scratch / "sides"
+        self._sides = resources.scratch / "sides"
         self._builders: dict[str, Builder] = {}
 
     @functools.cached_property
     def mirror(self) -> Mirror:
-        return Mirror.of(self.repo, self.workshop.scratch / "mirror", self.credentials)
+        return Mirror.of(self.repo, self.resources.scratch / "mirror", self.credentials)
 
     def commit(self, commit: str) -> Commit:
         self.mirror.require(commit)

@@ -20,8 +20,8 @@ class Past:
 
     def __init__(self, workspace: Workspace, commit: str, branch: DataBranch | None) -> None:
         """With no branch, nothing is known but the ancestors."""
-        workshop, self._settings = workspace.workshop, workspace.config.history
-        folder = workshop.scratch / "lineage"
+        resources, self._settings = workspace.resources, workspace.config.history
+        folder = resources.scratch / "lineage"
         self.line = lineage.first_parents(workspace.repo, folder, workspace.credentials, commit)
         self._age = {each: index for index, each in enumerate(self.line)}
         self.is_known = branch is not None

@@ -12,7 +12,7 @@ from bot.history.this_runner import ThisRunner
 
 def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
     """The commits after `first` up to `last` that lack a result, oldest first."""
-    folder = workspace.workshop.scratch / "range"
+    folder = workspace.resources.scratch / "range"
     start, end = (workspace.resolve(each or "HEAD") for each in (first, last))
     line = lineage.first_parents(workspace.repo, folder, workspace.credentials, end, lineage.ALL)
     if start not in line:

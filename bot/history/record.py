@@ -19,7 +19,7 @@ from bot.results.report import Report
 
 
 def data_branch(workspace: Workspace) -> DataBranch:
-    return DataBranch(workspace.repo, workspace.workshop.scratch / "data", workspace.credentials)
+    return DataBranch(workspace.repo, workspace.resources.scratch / "data", workspace.credentials)
 
 
 def measure_commit(workspace: Workspace, commit: str) -> Report:

@@ -1,4 +1,4 @@
-"""The means to measure, with or without a repository."""
+"""What a command keeps open while it measures: a scratch folder, launchers and a progress bar."""
 
 import contextlib
 import signal
@@ -12,15 +12,15 @@ from bot.progress import Progress
 
 
 @dataclass(frozen=True)
-class Workshop:
+class Resources:
     scratch: Path
     launchers: Launchers
     progress: Progress
 
 
 @contextlib.contextmanager
-def open_workshop(progress: Progress, scratch: Path | None = None) -> Iterator[Workshop]:
-    """A scratch folder that is given outlives the workshop."""
+def open_resources(progress: Progress, scratch: Path | None = None) -> Iterator[Resources]:
+    """A scratch folder that is given is not deleted."""
     # Cancelling a job then cleans up as Ctrl-C does, even if its runner was started ignoring that.
     for cancellation in (signal.SIGINT, signal.SIGTERM):
         signal.signal(cancellation, signal.default_int_handler)
@@ -28,6 +28,6 @@ def open_workshop(progress: Progress, scratch: Path | None = None) -> Iterator[W
         if scratch is None:
             made = tempfile.TemporaryDirectory(prefix="laggard-", ignore_cleanup_errors=True)
             scratch = Path(cleanup.enter_context(made))
-        yield Workshop(
+        yield Resources(
             scratch.resolve(), cleanup.enter_context(contextlib.closing(Launchers())), progress
         )

@@ -4,7 +4,7 @@ import pytest
 
 from bot.compare import gate
 from bot.compare.workspace import Workspace
-from bot.process.resources import Workshop
+from bot.process.resources import Resources
 
 M = '[[benchmark]]\nname = "m"\nmodel = "m.onnx"\n'
 HARNESS = '[[benchmark]]\nname = "h"\ncommand = "run"\nformat = "csv"\n'
@@ -14,7 +14,7 @@ limits = {{ p99 = "20 ms", samples_per_second = "100/s" }}
 
 
 def held(project, tmp_path, commits):
-    workspace = Workspace(Workshop(tmp_path / "scratch", None, None), project.path)
+    workspace = Workspace(Resources(tmp_path / "scratch", None, None), project.path)
     return gate.hold(workspace, *map(workspace.commit, commits)), workspace.cases
 
 

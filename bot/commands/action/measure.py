@@ -68,7 +68,7 @@ def _running_user_code(step: Step) -> Iterator[Workspace]:
         os.environ.pop(name, None)
     try:
         with step.workspace() as workspace:
-            workspace.workshop.launchers.start(None, 1)  # imports the runtime while git works
+            workspace.resources.launchers.start(None, 1)  # imports the runtime while git works
             yield workspace
     finally:
         step.clear_scratch()

@@ -2,9 +2,7 @@
 
 from bot import config
 from bot.build.checkouts import Commit
-from bot.compare import gate
-from bot.compare.commits import compare
-from bot.compare.planner import Comparison
+from bot.compare import commits, gate
 from bot.compare.workspace import Workspace
 from bot.publish.github.events import Proposal
 from bot.results.report import Report
@@ -16,12 +14,12 @@ FETCHED = "refs/laggard/base"
 def download(workspace: Workspace, proposal: Proposal) -> list[str]:
     """Says what could not be had."""
     base, head, _ = _prepare(workspace, proposal)
-    return Comparison(workspace, base, head, workspace.cases).download()
+    return commits.download(workspace, base, head)
 
 
 def measure(workspace: Workspace, proposal: Proposal) -> Report:
     base, head, changes = _prepare(workspace, proposal)
-    return gate.told(compare(workspace, base, head, workspace.cases), changes)
+    return gate.told(commits.compare(workspace, base, head, workspace.cases), changes)
 
 
 def _prepare(workspace: Workspace, proposal: Proposal) -> tuple[Commit, Commit, list[str]]:

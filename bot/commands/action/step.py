@@ -65,12 +65,12 @@ class Step:
     @contextlib.contextmanager
     def workspace(self) -> Iterator["Workspace"]:
         from bot.compare.workspace import Workspace
-        from bot.process.resources import open_workshop  # publishing need not wait for these
+        from bot.process.resources import open_resources  # publishing need not wait for these
 
         config = Path(self.input("config")) if self.input("config") else None
         job = Job.parse(self.input("shard"), self.input("runner"), self.input("runners"))
-        with open_workshop(self.progress, self.scratch) as workshop:
-            yield Workspace(workshop, Path.cwd(), config, self.only, self.credentials, job)
+        with open_resources(self.progress, self.scratch) as resources:
+            yield Workspace(resources, Path.cwd(), config, self.only, self.credentials, job)
 
     def clear_scratch(self) -> None:
         """Git obeys the config in a scratch repository, and the user's code can write to it."""
