@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.compare.commits import compare
 from bot.compare.workspace import Workspace
 from bot.config import Case
-from bot.results.findings import Finding, Verdict, worst_first
+from bot.results.findings import Finding, Verdict, without_echoes, worst_first
 from bot.results.records import Shape
 from bot.results.report import Report
 
@@ -25,8 +25,7 @@ class Culprit:
     @property
     def findings(self) -> list[Finding]:
         """The confirmed ones, without a mean that only echoes the median."""
-        alerts = worst_first(self.report.alerts)
-        return [f for f in alerts if not (f.metric == "mean" and alerts[0].metric == "latency")]
+        return worst_first(without_echoes(self.report.alerts))
 
 
 def candidates(commits: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.results import digests
-from bot.results.findings import Finding, worst_first
+from bot.results.findings import Finding, without_echoes, worst_first
 from bot.results.metrics import METRICS, SWAY
 from bot.results.report import Report
 
@@ -25,11 +25,7 @@ def digest(text: str) -> str:
 
 def sizes(findings: Iterable[Finding]) -> Sizes:
     """Worst first. A mean that only echoes its median is left out."""
-    found: Sizes = {}
-    for finding in worst_first(list(findings)):
-        if not covers(found, finding):
-            found[_key(finding, finding.metric)] = _size(finding)
-    return found
+    return {_key(f, f.metric): _size(f) for f in worst_first(without_echoes(list(findings)))}
 
 
 def benchmark_digest(key: str) -> str:
@@ -38,6 +34,7 @@ def benchmark_digest(key: str) -> str:
 
 def covers(accepted: Sizes, finding: Finding) -> bool:
     """Larger means by more than the threshold, and more than two measurements differ by chance."""
+    # `sizes` keeps only the median where the mean echoed it.
     metrics = [finding.metric, "latency"] if finding.metric == "mean" else [finding.metric]
     size, spread = _size(finding)
     least = SCALE * math.log1p(finding.threshold or LEAST_GROWTH)

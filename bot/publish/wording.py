@@ -8,7 +8,7 @@ from bot.results.findings import (
     Finding,
     LimitState,
     Verdict,
-    telling_means,
+    without_echoes,
     worst_of_each_case,
 )
 from bot.results.metrics import METRICS
@@ -61,22 +61,19 @@ def tally(report: Report, pushed: str | None = None) -> str:
 
 
 def notable(report: Report) -> list[Finding]:
-    """What a reader should see first. The mean is left out where it only echoes the median."""
-    medians = {f.benchmark: f.verdict for f in report.findings if f.metric == "latency"}
-    telling = telling_means(report.findings)
+    """What a reader should see first: medians, limits in doubt, and other metrics that moved."""
+    timed = {finding.benchmark for finding in report.findings if finding.metric == "latency"}
+    news = {
+        (f.benchmark, f.metric)
+        for f in without_echoes(report.findings)
+        if f.metric == "latency" or f.benchmark not in timed or f.verdict is not Verdict.UNCHANGED
+    }
     return [
-        finding
-        for finding in report.findings
-        if finding.limit_state not in (None, LimitState.MET)
-        or (finding.metric == "mean" and finding.benchmark in telling)
-        or (finding.gated and _adds_to(medians.get(finding.benchmark), finding))
+        f
+        for f in report.findings
+        if f.limit_state not in (None, LimitState.MET)
+        or (f.gated and (f.benchmark, f.metric) in news)
     ]
-
-
-def _adds_to(median: Verdict | None, finding: Finding) -> bool:
-    echoes = finding.metric == "mean" and finding.verdict is median
-    leads = finding.metric == "latency" or median is None
-    return leads or not (echoes or finding.verdict is Verdict.UNCHANGED)
 
 
 def row_name(finding: Finding) -> str:

@@ -77,20 +77,30 @@ class Finding:
         return self.is_alert or self.has_wrong_outputs or bool(self.moved)
 
 
-def telling_means(findings: list[Finding]) -> set[str]:
-    """The cases whose mean grew by clearly more than their median: some calls got much slower."""
-    medians = {f.benchmark: f.change or 0.0 for f in findings if f.metric == "latency"}
-    return {
-        mean.benchmark
-        for mean in findings
-        if mean.metric == "mean" and mean.is_slowdown and mean.interval
-        if 1 + mean.interval[0] > (1 + medians.get(mean.benchmark, 0)) * (1 + (mean.threshold or 0))
-    }
+def mean_echoes_median(least_change: float, median_change: float, threshold: float) -> bool:
+    """A mean tells more only if it surely grew by a threshold more: some calls got much slower."""
+    return 1 + least_change <= (1 + median_change) * (1 + threshold)
+
+
+def without_echoes(findings: list[Finding]) -> list[Finding]:
+    """Leaves out each mean that only repeats what its case's median says."""
+    medians = {f.benchmark: f for f in findings if f.metric == "latency" and f.gated}
+
+    def is_echo(mean: Finding) -> bool:
+        median = medians.get(mean.benchmark)
+        if not median or median.verdict is not mean.verdict:
+            return False
+        least = mean.interval[0] if mean.is_slowdown and mean.interval else -1.0
+        return mean_echoes_median(least, median.change or 0.0, mean.threshold or 0.0)
+
+    return [finding for finding in findings if finding.metric != "mean" or not is_echo(finding)]
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
     """Within a verdict the median leads, as people know it, unless the mean tells more."""
-    telling = telling_means(findings)
+    telling = {
+        f.benchmark for f in without_echoes(findings) if f.metric == "mean" and f.is_slowdown
+    }
     rank = {verdict: index for index, verdict in enumerate(Verdict)}
 
     def severity(finding: Finding) -> tuple[float, bool, float]:

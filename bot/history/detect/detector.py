@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from bot.results.findings import mean_echoes_median
 from bot.results.metrics import METRICS, SWAY
 from bot.results.records import Alert, Shape, State
 from bot.stats.series import Point, Series
@@ -45,8 +46,11 @@ class Watch:
     def suspects(self) -> list[Alert]:
         """What the newest commit shows, unless a rerun has dealt with it."""
         found = {m: self._suspect(m, rise) for m, s in self.series.items() if (rise := s.rise())}
-        if "latency" in found:
-            found.pop("mean", None)  # it would only echo the median
+        if (median := found.get("latency")) and (mean := found.get("mean")):
+            series = self.series["mean"]
+            least = mean.change - (series.margin or series.rules.sigmas * series.noise)
+            if mean_echoes_median(least, median.change, series.rules.threshold):
+                del found["mean"]
         return [alert for alert in found.values() if not self.is_dealt_with(alert)] if found else []
 
     def confirm(self, alert: Alert) -> Alert:
