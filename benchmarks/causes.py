@@ -24,7 +24,7 @@ import plants
 from bot.compare.commits import compare_files
 from bot.process.resources import open_resources
 from bot.results.matrix import Job
-from bot.worker import inputs
+from bot.worker.inputs import generated
 
 SMALLEST, LARGEST, TOKENS = 0.06, 0.5, 128
 CONFIG = f"""
@@ -62,7 +62,7 @@ def timer(model):
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = ort.InferenceSession(model.SerializeToString(), options)
     feed = {
-        i.name: inputs.generate(
+        i.name: generated.generate(
             i.name, i.type, [1, TOKENS] if "int" in i.type else i.shape, None, 1
         )
         for i in session.get_inputs()

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bot.results.evidence import Evidence, Pair, Run
+from bot.compare.confirm import screen_and_confirm
+from bot.compare.rounds import Rounds, Trial
+from bot.results.evidence import Pair, Run
 from bot.results.findings import Verdict
 from bot.results.metrics import Gate
-from bot.stats import sequential
 
 THRESHOLD = 0.03
 GATE = Gate(THRESHOLD, dict.fromkeys(("latency", "mean", "peak_memory"), THRESHOLD))
@@ -66,16 +67,17 @@ def pair(rng, noise, change, share, index):
     return Pair(*runs, PAIR_SECONDS)
 
 
+def decide(measures, gate=GATE, budget=3600, share=1.0):
+    """The evidence and the findings of each benchmark. `measures` make their pairs, by name."""
+    gates = {Trial(name, name, measure): gate for name, measure in measures.items()}
+    return screen_and_confirm(gates, Rounds(lambda: None, lambda *_: None), budget, share)
+
+
 def compare(rng, noise, changes, share=1.0):
     """One pull request. Returns each benchmark's findings by metric."""
-    inquiries = [
-        sequential.Inquiry(
-            Evidence(str(i)), GATE, functools.partial(pair, rng, noise, change, share)
-        )
-        for i, change in enumerate(changes)
-    ]
-    sequential.investigate(inquiries, 3600, lambda: None, lambda *_: None)
-    return [{finding.metric: finding for finding in inquiry.findings} for inquiry in inquiries]
+    measures = [functools.partial(pair, rng, noise, change, share) for change in changes]
+    decided = decide({str(index): measure for index, measure in enumerate(measures)})
+    return [{finding.metric: finding for finding in findings} for _, findings in decided]
 
 
 def has_alert(findings):

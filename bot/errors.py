@@ -1,5 +1,9 @@
 """What can go wrong. Each message names the cause and the remedy."""
 
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
 INTERRUPTED = 130
 
 
@@ -35,9 +39,20 @@ class BenchmarkError(LaggardError):
     side = ""
     """Which of two sides it is about, if that is known."""
 
+    def on(self, side: str, root: Path | None = None) -> "BenchmarkError":
+        """Said of that side. `root` is its scratch folder, whose name would mean nothing."""
+        message = str(self).replace(f"{root}/", "") if root else str(self)
+        blamed = type(self)(f"On {side}: {message}" if side else message)
+        blamed.side = side
+        return blamed
 
-class MissingModelError(BenchmarkError):
-    """A side has no model, because it has no such file or because `setup` failed."""
+
+class MissingFileError(BenchmarkError):
+    """A side lacks a file, as it is not committed or `setup` failed."""
+
+
+class MissingPartError(BenchmarkError):
+    """A side has that benchmark, but not that one of its many models."""
 
 
 class WorkerKilledError(BenchmarkError):
@@ -51,3 +66,11 @@ class TimedOutError(BenchmarkError):
     def after(cls, what: str, seconds: float) -> "TimedOutError":
         remedy = "If it needs longer, raise `timeout`."
         return cls(f"The {what} timed out: no answer in {seconds:g} s. {remedy}")
+
+
+@contextlib.contextmanager
+def blaming(side: str, root: Path | None = None) -> Iterator[None]:
+    try:
+        yield
+    except BenchmarkError as error:
+        raise error.on(side, root) from None

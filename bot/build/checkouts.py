@@ -1,5 +1,6 @@
 """Each side's files, in scratch folders beside the user's checkout."""
 
+import functools
 import os
 import shutil
 from collections.abc import Iterable, Sequence
@@ -116,10 +117,17 @@ class WorkingTree:
 Side = Commit | WorkingTree
 
 
-def changed_paths(base: Commit, head: Side) -> list[str]:
-    if isinstance(head, WorkingTree):
-        return head.changed_since(base.label)
-    return base.mirror.repo.entries("diff-tree", "-r", "--name-only", base.label, head.label)
+@dataclass(frozen=True)
+class Diff:
+    base: Commit
+    head: Side
+
+    @functools.cached_property
+    def paths(self) -> list[str]:
+        if isinstance(self.head, WorkingTree):
+            return self.head.changed_since(self.base.label)
+        sides = self.base.label, self.head.label
+        return self.base.mirror.repo.entries("diff-tree", "-r", "--name-only", *sides)
 
 
 def _replace(copy: Path, original: Path) -> None:

@@ -7,16 +7,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from bot.build.target import Program
 from bot.errors import BenchmarkError
-from bot.process.environment import WORKER_FOLDER
+from bot.process.environment import WORKER_FOLDER, Workdir
 
 INSTALLED = re.compile(r".*/(?:site|dist)-packages/")
 
 
-def require_own_imports(what: str, log: Path, program: Program) -> set[str]:
+def require_own_imports(what: str, log: Path, workdir: Workdir) -> set[str]:
     """Fail if the log has any other copy of the project. Returns the files that it lists."""
-    root, checkout, sides = map(Path.resolve, (program.root, program.checkout, program.sides))
+    root, checkout, sides = map(Path.resolve, (workdir.root, workdir.checkout, workdir.sides))
     # The worker is Laggard's, even where the project under test is Laggard too.
     files = os.fsdecode(log.read_bytes()).splitlines()
     imported = {file for file in files if not file.startswith(f"{WORKER_FOLDER}/")}

@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from bot.build.checkouts import Commit, Side
+from bot.build.checkouts import Diff
 
 DEPENDENCY_FILE = re.compile(
     r"(requirements|constraints).*\.(txt|in)$|Dockerfile[^/]*$|(^|/)"
@@ -22,9 +22,7 @@ PIN = re.compile(
 )
 
 
-def changed_pins(
-    base: Commit, head: Side, changed: list[str], config: str, patterns: Sequence[str] | None
-) -> list[str]:
+def changed_pins(diff: Diff, config: str, patterns: Sequence[str] | None) -> list[str]:
     """The files concerned. `patterns` are the config's own choice of files to watch."""
 
     def is_watched(path: str) -> bool:
@@ -34,7 +32,7 @@ def changed_pins(
             DEPENDENCY_FILE.search(path) and not NOT_THE_PROJECT.search(path)
         )
 
-    paths = list(filter(is_watched, changed))
+    base, head, paths = diff.base, diff.head, list(filter(is_watched, diff.paths))
     before, after = _pins(base.read, paths), _pins(head.read, paths)
     pins_before, pins_after = set().union(*before.values()), set().union(*after.values())
     if pins_before == pins_after:

@@ -31,7 +31,7 @@ def run(
     with open_with_progress() as resources:
         import rich
 
-        from bot.compare import run as flow
+        from bot.compare import commits as flow
         from bot.compare.workspace import Workspace
         from bot.publish.terminal import sweeps
         from bot.publish.terminal.sweep_cells import cells

@@ -1,80 +1,99 @@
-"""What the base has of each case, by the config that it had."""
+"""The base of a comparison: the settings that it had, and what changed since."""
 
-import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from bot.build.checkouts import Commit, Side
-from bot.build.target import Subject
+from bot.build.builder import Builder, normal_path
+from bot.build.checkouts import Diff
+from bot.build.target import Target
 from bot.compare.workspace import Workspace
 from bot.config import Benchmark, Case, Config, expand
-from bot.errors import BenchmarkError, MissingModelError
-from bot.process.sampler import blaming
-from bot.workloads import parts
+from bot.errors import BenchmarkError
+from bot.workloads.workload import Workload
 
 
+@dataclass(frozen=True)
 class Baseline:
-    def __init__(self, workspace: Workspace, base: Commit, head: Side) -> None:
-        self._repo, self.builder = workspace.repo, workspace.builder(base)
-        before, after = workspace.config_at(base), workspace.config_at(head)
-        self.removed = _removed(before, after, workspace) if before else []
-        self._after = (after or workspace.config).settled()
-        earlier = before.settled() if before else {}
-        self._before: dict[str, Benchmark] = {}
+    builder: Builder
+    before: dict[str, Benchmark]
+    """What its own config has, by the benchmarks' present names."""
+    after: dict[str, Benchmark] = field(default_factory=dict)
+    diff: Diff | None = None
+    """None where the sides are two files."""
+    removed: Sequence[str] = ()
+    changed_pins: Sequence[str] = ()
+    changed_pythons: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, workspace: Workspace, diff: Diff, cases: Sequence[Case]) -> "Baseline":
+        base, before, after = diff.base, *map(workspace.config_at, (diff.base, diff.head))
+        earlier, matched = before.settled() if before else {}, {}
         for now in workspace.config.settled().values():
             was = next(filter(None, map(earlier.get, [now.name, *now.former_names])), None)
-            if was and was.kind == now.kind:
-                self._before[now.name] = was
-        self._models: dict[str, dict[str, str]] = {}
+            if was and was.has_kind_of(now):
+                matched[now.name] = was
+        pythons = set(map(_named_python, cases)).intersection(diff.paths)
+        return cls(
+            workspace.builder(base),
+            matched,
+            (after or workspace.config).settled(),
+            diff,
+            _removed(before, after, workspace) if before else [],
+            workspace.changed_pins(diff),
+            list(base.mirror.modes(base.label, "--", *pythons)) if pythons else [],
+        )
 
-    def recipe(self, case: Case) -> Benchmark:
-        """The base keeps its own recipe where the change is what altered it."""
-        before, after = self._before.get(case.own.name), self._after.get(case.own.name)
+    def case(self, case: Case) -> Case:
+        """With the base's own settings. It keeps its recipe where the change is what altered it."""
+        before, after = self.before.get(case.own.name), self.after.get(case.own.name)
         if before and before.recipe != (after or case.benchmark).recipe:
-            return case.benchmark.model_copy(update=before.recipe)
-        return case.benchmark
+            return case.with_settings(**before.recipe)
+        return case
 
-    def has_same_settings(self, case: Case) -> bool:
+    def has_run(self, case: Case) -> bool:
+        """Whether the base's config had it with the very same settings."""
         naming = {"name": case.own.name, "former_names": case.own.former_names}
-        before = self._before.get(case.own.name)
-        return before is not None and vars(before) | naming == vars(case.benchmark)
+        before = self.before.get(case.own.name)
+        return bool(self.diff and before and vars(before) | naming == vars(case.benchmark))
 
     def has_limits_of(self, case: Case) -> bool:
-        before = self._before.get(case.own.name)
+        before = self.before.get(case.own.name)
         return case.gate.limits.items() <= (before.limits if before else {}).items()
 
     def should_have(self, case: Case) -> bool:
-        """Whether its own config has that benchmark, with the same function or command."""
-        before, now = self._before.get(case.own.name), case.benchmark
-        return bool(before and (before.function, before.command) == (now.function, now.command))
+        before = self.before.get(case.own.name)
+        return bool(before and before.runs_code_of(case.benchmark))
 
-    def part_names(self, case: Case) -> set[str]:
-        with contextlib.suppress(BenchmarkError):  # `subject` meets it again
-            return {part.name for part in parts.parts(self.builder, case, self.recipe(case))}
-        return set()
+    def has_new_runtime(self, case: Case) -> bool:
+        return bool(self.changed_pins) or _named_python(case) in self.changed_pythons
 
-    def subject(self, case: Case, part: Case) -> Subject | None:
-        """None if that part is new."""
-        recipe = self.recipe(case)
-        with blaming("base"):
-            try:
-                if case.name not in self._models:
-                    self._models[case.name] = parts.models(self.builder, recipe)
-                model = self._models[case.name].get(part.label)
-                if model is not None and (not case.runtime or case.runtime in recipe.runtimes):
-                    own = recipe.model_copy(update={"model": model})
-                    return self.builder.subject(own, case.runtime)
-            except MissingModelError:
-                if self.should_have(case):
-                    raise
-            self._require_watched(part.benchmark)
-        return None
-
-    def _require_watched(self, benchmark: Benchmark) -> None:
-        """An ignored file is on no commit, so it would count as new for ever."""
-        if benchmark.model and not benchmark.setup and self._repo.ignores(benchmark.model):
+    def require_difference(self, workload: Workload, base: Target, head: Target) -> None:
+        """Fails where comparing these two could not show the change."""
+        is_one_file = base.files and base.files[0].samefile(head.files[0])
+        is_shared = self.diff and self.diff.base.label != self.diff.head.label
+        has_one_path = is_shared and (base.files[:1], base.python) == (head.files[:1], head.python)
+        if is_one_file and (base.written != head.written or has_one_path):
             raise BenchmarkError(
-                f"There is no file {benchmark.model}, as git ignores it. "
-                "Commit it, or make it with `setup`."
+                "Both sides would load the same file, so no change could show. "
+                "`model` must be a path inside the repository."
             )
+        python = _named_python(head.case)
+        if python in self.changed_pythons and base.python == head.python:
+            raise BenchmarkError(
+                f"The interpreter {python} changed, but both sides would run the same one. "
+                'With any `setup`, even setup = "true", each side has its own.'
+            )
+        if self.changed_pins and workload.share_runtime(base, head):
+            raise BenchmarkError(
+                f"The onnxruntime requirement changed in {', '.join(self.changed_pins)}, but both "
+                "sides would run on the same installation. Set `python` to an interpreter that "
+                '`setup` makes in each checkout: python = ".venv/bin/python". '
+                "If other files decide the runtime, list them in `pins` under [run]."
+            )
+
+
+def _named_python(case: Case) -> str:
+    return normal_path(case.benchmark.interpreter(case.runtime) or "")
 
 
 def _removed(before: Config, after: Config | None, workspace: Workspace) -> list[str]:

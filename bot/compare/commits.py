@@ -1,19 +1,21 @@
-"""Compare two commits, a commit with the working tree, or two model files."""
+"""The ways to measure: two commits, a commit and the working tree, one side, or two files."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot import config
-from bot.build.checkouts import Commit, Side
-from bot.compare.files import line_up_files
-from bot.compare.measure import measure
-from bot.compare.planner import Comparison
+from bot import config, git
+from bot.build.builder import Builder
+from bot.build.checkouts import Commit, Diff, Side, WorkingTree
+from bot.compare.baseline import Baseline
+from bot.compare.measure import Executor
+from bot.compare.planner import Planner
 from bot.compare.workspace import Workspace
+from bot.config import Case
 from bot.errors import UsageError
 from bot.process.resources import Resources
 from bot.results.matrix import Job
 from bot.results.report import Report
-from bot.workloads.testbed import Bench
+from bot.workloads.registry import Workloads
 
 
 def compare_revisions(workspace: Workspace, base: str | None, head: str | None) -> Report:
@@ -24,23 +26,31 @@ def compare_revisions(workspace: Workspace, base: str | None, head: str | None) 
 
 def download(workspace: Workspace, base: Commit, head: Side) -> list[str]:
     """All that `compare` could need of the remote. Says what could not be had."""
-    return Comparison(workspace, base, head, workspace.cases).download()
+    return planner(workspace, base, head, workspace.cases).download(workspace.cases)
 
 
 def compare(
-    workspace: Workspace,
-    base: Commit,
-    head: Side,
-    cases: Sequence[config.Case],
-    always_measure: bool = False,
+    workspace: Workspace, base: Commit | None, head: Side, cases: Sequence[Case], **options: bool
 ) -> Report:
-    resources = workspace.resources
-    bench = Bench(resources.launchers, resources.scratch)
-    lineup = Comparison(workspace, base, head, cases, always_measure).line_up(bench)
-    labels = workspace.config_path, base.label, head.label
-    return measure(
-        lineup, bench, workspace.config.run.budget, resources.progress, labels, workspace.job
-    )
+    """With no base, the head is measured alone. `options` are those of the planner."""
+    made = planner(workspace, base, head, cases, **options)
+    labels = workspace.config_path, base.label if base else None, head.label
+    budget, job = workspace.config.run.budget, workspace.job
+    return Executor(made.workloads).report(made.plan(cases), cases, labels, budget, job)
+
+
+def run(
+    workspace: Workspace, side: Side, cases: Sequence[Case] = (), with_references: bool = False
+) -> Report:
+    """Without `cases`, all those of the workspace."""
+    return compare(workspace, None, side, cases or workspace.cases, with_references=with_references)
+
+
+def planner(
+    workspace: Workspace, base: Commit | None, head: Side, cases: Sequence[Case], **options: bool
+) -> Planner:
+    baseline = Baseline.of(workspace, Diff(base, head), cases) if base else None
+    return Planner(Workloads(workspace.resources), workspace.builder(head), baseline, **options)
 
 
 def compare_files(
@@ -51,17 +61,19 @@ def compare_files(
     only: Sequence[str],
     job: Job,
 ) -> Report:
-    """A config is optional. Its benchmarks lend their settings, whatever model they name."""
+    """A config's models lend their settings, and its paths start at the current folder."""
     if config_file:
         settings = config.read(config_file)
     else:
         own = config.Benchmark.model_construct(name=head.stem, model=str(head))
         settings = config.Config.model_construct(benchmark=[own])
-    cases = [case for case in config.expand(settings, only) if case.is_model]
-    if not cases:
+    if not (cases := config.of_models(config.expand(settings, only))):
         raise UsageError(f"{config_file} has no model's settings to lend. Leave --config out.")
     cases, job = config.assign(cases, only, job)
-    lineup = line_up_files(cases, base, head)
-    bench = Bench(resources.launchers, resources.scratch)
+    cases = [case.with_settings(model=str(head), setup=None) for case in cases]
+    before = {case.own.name: case.with_settings(model=str(base)).benchmark for case in cases}
+    here, workloads = Path.cwd(), Workloads(resources)
+    builder = Builder(WorkingTree(git.Repo(here), None), here, here, "Correct the path.")
+    planned = Planner(workloads, builder, Baseline(builder, before)).plan(cases)
     labels = str(config_file or ""), str(base), str(head)
-    return measure(lineup, bench, settings.run.budget, resources.progress, labels, job)
+    return Executor(workloads).report(planned, cases, labels, settings.run.budget, job)

@@ -1,57 +1,58 @@
-"""Runs each harness once, and puts its results in its place in the lineup."""
+"""Puts in a plan the parts that only a run can show, such as the results of a harness."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.compare.plan import CANNOT_RUN, Lineup
-from bot.config import Case
-from bot.process.sampler import blaming
-from bot.progress import Progress
-from bot.stats import verdicts
-from bot.workloads.harness import Harnesses, Sitting
-from bot.workloads.testbed import Match
+from bot.build.target import Target
+from bot.compare import plan
+from bot.compare.plan import Alone, Entry, Paired, Plan
+from bot.errors import BenchmarkError
+from bot.results.findings import Finding, failure
+from bot.stats.verdicts import unmeasurable
+from bot.workloads.registry import Workloads
+from bot.workloads.workload import Discovery
 
 
-def discover(lineup: Lineup, harnesses: Harnesses, progress: Progress) -> None:
-    matches, alone = lineup.matches, lineup.alone
-    lineup.matches = [match for match in matches if not match.case.benchmark.format]
-    lineup.alone = [(case, subject) for case, subject in alone if not case.benchmark.format]
-    for case, subject in alone:
-        if case.benchmark.format:
-            progress(f"Running {case.name}", 0.0)
-            found = _parts(lineup, case, harnesses.sitting(case, subject, ""))
-            lineup.alone += [(part, subject) for part in found]
-    for match in matches:
-        if match.case.benchmark.format:
-            progress(f"Running {match.case.name}", 0.0)
-            _split(lineup, match, harnesses)
-
-
-def _split(lineup: Lineup, match: Match, harnesses: Harnesses) -> None:
-    case = match.case
-    base, head = (harnesses.sitting(case, getattr(match, s), s) for s in ("base", "head"))
-    for part in _parts(lineup, case, head):
-        if part.part in base.results or (base.error and not match.may_be_new):
-            lineup.matches.append(replace(match, case=part))
-        elif base.results:
-            lineup.add_new(part, match.head, "New: the base has no such result.")
+def discover(whole: Plan, workloads: Workloads) -> Plan:
+    entries: list[Entry] = list(whole.findings)
+    for alone in whole.alone:
+        if found := workloads.of(alone.target.case).discover(alone.target):
+            for part in _parts(alone.target, found):
+                entries.append(part if isinstance(part, Finding) else Alone(part))
         else:
-            lineup.add_new(part, match.head, CANNOT_RUN)
-    for name in filter(case.wants, base.results):
-        if name not in head.results and not head.error:
-            lineup.add_removed(case.with_part(name).name, "the head has no such result")
+            entries.append(alone)
+    for sides in whole.paired:
+        base, head = map(workloads.of(sides.head.case).discover, (sides.base, sides.head))
+        entries += _paired_parts(sides, base, head) if base and head else [sides]
+    return Plan.of(entries)
 
 
-def _parts(lineup: Lineup, case: Case, sitting: Sitting) -> list[Case]:
+def _paired_parts(sides: Paired, base: Discovery, head: Discovery) -> Iterator[Entry]:
+    for part in _parts(sides.head, head):
+        if isinstance(part, Finding):
+            yield part
+        elif (name := part.case.part) in base.parts or (base.error and not sides.may_be_new):
+            case = sides.base.case.with_part(name, reported=part.case.reported)
+            yield Paired(replace(sides.base, case=case), part)
+        else:
+            note = "New: the base has no such result." if base.parts else plan.CANNOT_RUN
+            yield from plan.added(part, note)
+    for name in filter(sides.head.case.wants, base.parts):
+        if name not in head.parts and not head.error:
+            yield plan.removed(sides.head.case.with_part(name).name, "the head has no such result")
+
+
+def _parts(whole: Target, found: Discovery) -> Iterator[Target | Finding]:
     """Those that can be measured. The rest are failures."""
-    with lineup.failing(case), blaming(sitting.side):
-        if sitting.error:
-            raise sitting.error
-    found = []
-    for part in map(case.with_part, filter(case.wants, sitting.results)):
-        with lineup.failing(part):
-            found.append(replace(part, reported=tuple(sitting.values(part))))
-    metrics = {metric for part in found for metric in part.reported}
+    case, metrics = whole.case, set[str]()
+    if found.error:
+        yield failure(case.name, found.error.on(whole.side))
+    for name in filter(case.wants, found.parts):
+        if isinstance(part := found.parts[name], BenchmarkError):
+            yield failure(case.with_part(name).name, part.on(whole.side))
+        else:
+            metrics.update(part.reported)
+            yield replace(whole, case=part)
     gated = [*(name for name, value in case.own.thresholds.items() if value), *case.own.limits]
     if metrics and not case.picked:
-        lineup.findings += [verdicts.unmeasurable(case.name, m) for m in gated if m not in metrics]
-    return found
+        yield from (unmeasurable(case.name, metric) for metric in gated if metric not in metrics)

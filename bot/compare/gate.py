@@ -5,8 +5,8 @@ from typing import Any
 
 from bot import config
 from bot.build.checkouts import Commit
-from bot.compare.loosened_settings import describe, loosened_keys
 from bot.compare.workspace import Workspace
+from bot.config.loosening import describe, loosened_keys
 from bot.results.findings import Verdict
 from bot.results.report import Report
 from bot.words import name

@@ -1,75 +1,107 @@
-"""From a lineup to a report."""
+"""Carries out a plan."""
 
 import functools
 import importlib
 import os
 import time
+from collections.abc import Sequence
 
-from bot.compare.caveats import caveats
+from bot.compare import plan, timeouts
+from bot.compare.caveats import caveats, unknown_parts
+from bot.compare.confirm import screen_and_confirm
 from bot.compare.discovery import discover
-from bot.compare.plan import Lineup
-from bot.compare.replicates import Replicates
-from bot.compare.without_base import Alone
-from bot.explain.slowdown import explain
-from bot.progress import Progress
-from bot.results.evidence import Evidence, Measurement
+from bot.compare.plan import Entry, Paired, Plan
+from bot.compare.rounds import Rounds, Trial
+from bot.compare.timeouts import SkippedError, Timeouts
+from bot.compare.without_base import WithoutBase
+from bot.config import Case
+from bot.errors import BenchmarkError, TimedOutError
+from bot.explain.slowdown import Explainer
+from bot.results.evidence import Evidence, Measurement, Pair
+from bot.results.findings import Finding
 from bot.results.matrix import Job
 from bot.results.metrics import METRICS
 from bot.results.report import Report
-from bot.stats import metrics, sequential
-from bot.workloads.testbed import Bench
+from bot.stats import metrics
+from bot.stats.sequential import SCREENING
+from bot.workloads.registry import Workloads
 
 
-def measure(
-    lineup: Lineup,
-    bench: Bench,
-    budget: float,
-    progress: Progress,
-    labels: tuple[str, str | None, str],
-    job: Job,
-) -> Report:
-    """`labels` are the config's, the base's and the head's."""
-    evidence, replicates = [], Replicates(bench, lineup)
-    if lineup.matches or lineup.alone or lineup.untried:
-        with bench.exclusive(progress):
-            deadline = time.monotonic() + budget
-            discover(lineup, replicates.harnesses, progress)
-            evidence += _compare(lineup, replicates, deadline, progress, job.share)
-            evidence += Alone(lineup, replicates, deadline, progress).measure()
-    lineup.require_picked()
-    measurements = [
-        Measurement(case.benchmark, metric, value, METRICS[metric].unit)
-        for case in evidence
-        for metric, value in metrics.summarize(case.head_runs).items()
-    ]
-    notes = list(dict.fromkeys(bench.notes + caveats(lineup, evidence)))
-    return Report(*labels, bench.machine, lineup.findings, measurements, evidence, notes, job=job)
+class Executor:
+    def __init__(self, workloads: Workloads) -> None:
+        self.workloads, self.timeouts = workloads, Timeouts(workloads)
+        self.rounds = Rounds(workloads.next_round, workloads.testbed.progress)
 
-
-def _compare(
-    lineup: Lineup, replicates: Replicates, deadline: float, progress: Progress, share: float
-) -> list[Evidence]:
-    bench = replicates.bench
-    inquiries = [
-        sequential.Inquiry(
-            Evidence(match.case.name),
-            match.case.gate,
-            functools.partial(replicates.pair, match),
-            match.case.source,
+    def report(
+        self,
+        planned: Plan,
+        asked: Sequence[Case],
+        labels: tuple[str, str | None, str],
+        budget: float,
+        job: Job,
+    ) -> Report:
+        """`labels` are the config's, the base's and the head's."""
+        testbed, evidence, findings = (
+            self.workloads.testbed,
+            list[Evidence](),
+            list(planned.findings),
         )
-        for match in lineup.matches
-    ]
-    if inquiries:
-        bench.expect(lineup.matches, rounds=sequential.SCREENING.looks.first)
-        _load_scipy()
-    sequential.investigate(
-        inquiries, deadline - time.monotonic(), replicates.next_round, progress, share
-    )
-    for match, inquiry in zip(lineup.matches, inquiries, strict=True):
-        if match.case.name not in replicates.excused:
-            has_time = time.monotonic() < deadline
-            lineup.findings += explain(inquiry.findings, match, bench, progress, has_time)
-    return [i.evidence for i in inquiries if i.evidence.benchmark not in replicates.excused]
+        if planned.cases:
+            with testbed.exclusive():
+                deadline = time.monotonic() + budget
+                planned = discover(planned, self.workloads)
+                evidence, findings = self._measure(planned, deadline, job.share)
+        findings += unknown_parts(asked, planned)
+        measurements = [
+            Measurement(case.benchmark, metric, value, METRICS[metric].unit)
+            for case in evidence
+            for metric, value in metrics.summarize(case.head_runs).items()
+        ]
+        notes = list(dict.fromkeys(self.notes + caveats(planned.cases, evidence)))
+        return Report(*labels, testbed.machine, findings, measurements, evidence, notes, job=job)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.workloads.testbed.notes + self.timeouts.notes
+
+    def trial(self, sides: Paired) -> Trial[Pair]:
+        case = sides.head.case
+        return Trial(case.name, case.source, functools.partial(self.timeouts.pair, sides))
+
+    def _measure(
+        self, planned: Plan, deadline: float, share: float
+    ) -> tuple[list[Evidence], list[Finding]]:
+        trials = {self.trial(sides): sides for sides in planned.paired}
+        for sides in planned.paired:
+            self.workloads.of(sides.head.case).expect(sides.head, SCREENING.looks.first)
+        if trials:
+            _load_scipy()
+        gates = {trial: sides.head.case.gate for trial, sides in trials.items()}
+        judged = screen_and_confirm(gates, self.rounds, deadline - time.monotonic(), share)
+        evidence, entries = [], list[Entry]()
+        for (trial, sides), (own, findings) in zip(trials.items(), judged, strict=True):
+            if excused := trial.error and _excused(sides, trial.error, own):
+                entries += excused
+                continue
+            evidence.append(own)
+            explainer = Explainer(self.workloads.of(sides.head.case), sides.base, sides.head)
+            entries += explainer.explain(findings, has_time=time.monotonic() < deadline)
+        rest = Plan.of([*planned.findings, *planned.alone, *entries])
+        alone = WithoutBase(self.workloads, self.rounds, self.timeouts, deadline)
+        more, findings = alone.measure(rest.alone)
+        standing = [finding for finding in rest.findings if finding.benchmark not in alone.errors]
+        return evidence + more, standing + findings
+
+
+def _excused(sides: Paired, error: BenchmarkError, evidence: Evidence) -> list[Entry]:
+    """What stands in for a failure that is no fault of the head."""
+    case = sides.head.case
+    if isinstance(error, SkippedError):
+        return [timeouts.finding(case.name, error)]
+    if error.side == "base" and isinstance(error, TimedOutError) and case.is_larger_size:
+        return plan.added(sides.head, "New at this size: the base is past the time limit.")
+    is_new = error.side == "base" and sides.may_be_new and not evidence.screening
+    return plan.added(sides.head, plan.CANNOT_RUN) if is_new else []
 
 
 def _load_scipy() -> None:

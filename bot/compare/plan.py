@@ -1,74 +1,70 @@
-"""Cases by what they need: a comparison, a run alone, a test load, or nothing."""
+"""What each case needs: pairs, runs alone, one try, or nothing as its finding is known."""
 
-import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from bot.build.target import Subject
+from bot.build.target import Target
 from bot.config import Case
-from bot.errors import BenchmarkError
 from bot.results.findings import Finding, Verdict
-from bot.workloads.testbed import Match
 
 IDENTICAL = "model bytes, inputs, settings and runtime are the same on both sides."
 CANNOT_RUN = "New: the base cannot run it."
 
 
-@dataclass
-class Lineup:
-    asked: Sequence[Case] = ()
-    matches: list[Match] = field(default_factory=list)
-    alone: list[tuple[Case, Subject]] = field(default_factory=list)
-    untried: list[tuple[Case, Subject]] = field(default_factory=list)
-    """Identical on both sides, but with settings that have never been seen to work."""
-    references: dict[str, Subject] = field(default_factory=dict)
-    """By the name of a case that is measured alone."""
-    skipped: list[Case] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+@dataclass(frozen=True)
+class Paired:
+    base: Target
+    head: Target
+    may_be_new: bool = False
+    """The base's config lacks it, and only running it shows whether the base has it."""
 
-    def add_identical(self, case: Case, is_measured: bool = False) -> None:
-        note = f"Not {'compared' if is_measured else 'measured'}: {IDENTICAL}"
-        self.findings += [
-            Finding(case.name, metric, Verdict.UNCHANGED, 0.0, (0.0, 0.0), note=note)
-            for metric in dict.fromkeys(["latency", *case.gate.metrics])
-        ]
 
-    def add_new(self, case: Case, head: Subject, note: str) -> None:
-        self.findings.append(Finding(case.name, "latency", Verdict.ADDED, note=note))
-        self.alone.append((case, head))
+@dataclass(frozen=True)
+class Alone:
+    target: Target
+    reference: Target | None = None
+    has_base: bool = False
+    """Then a limit that it breaks may not be its own doing."""
+    is_timed: bool = True
+    """If not, both sides are identical, but its settings have never been seen to work."""
 
-    def add_removed(self, name: str, reason: str) -> None:
-        note = f"Not measured: {reason}."
-        self.findings.append(Finding(name, "latency", Verdict.REMOVED, note=note))
 
-    def add_failure(self, case: Case, error: BenchmarkError) -> None:
-        self._replace(Finding(case.name, "latency", Verdict.FAILED, note=str(error)))
+Entry = Paired | Alone | Finding
 
-    @contextlib.contextmanager
-    def failing(self, case: Case) -> Iterator[None]:
-        """An error is that case's failure, and the others go on."""
-        try:
-            yield
-        except BenchmarkError as error:
-            self.add_failure(case, error)
 
-    def skip(self, case: Case) -> None:
-        self.skipped.append(case)
-        note = f"Skipped: at this size it is past the `timeout` of {case.benchmark.timeout:g} s."
-        self._replace(Finding(case.name, "latency", Verdict.INCONCLUSIVE, gated=False, note=note))
+@dataclass(frozen=True)
+class Plan:
+    paired: tuple[Paired, ...]
+    alone: tuple[Alone, ...]
+    findings: tuple[Finding, ...]
 
-    def require_picked(self) -> None:
-        """Fail the parts that were asked for by name, and that neither side has."""
-        present = {finding.benchmark for finding in self.findings}
-        present |= {match.case.name for match in self.matches} | {c.name for c, _ in self.alone}
-        note = "There is no such part. `laggard run` lists those that there are."
-        self.findings += [
-            Finding(name, "latency", Verdict.FAILED, note=note)
-            for case in self.asked
-            for name in case.picked
-            if name not in present and case.name not in present
-        ]
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> "Plan":
+        entries = list(entries)
+        return cls(
+            tuple(entry for entry in entries if isinstance(entry, Paired)),
+            tuple(entry for entry in entries if isinstance(entry, Alone)),
+            tuple(entry for entry in entries if isinstance(entry, Finding)),
+        )
 
-    def _replace(self, finding: Finding) -> None:
-        self.findings = [other for other in self.findings if other.benchmark != finding.benchmark]
-        self.findings.append(finding)
+    @property
+    def cases(self) -> list[Case]:
+        """Those that are to be run."""
+        return [each.head.case for each in self.paired] + [each.target.case for each in self.alone]
+
+
+def identical(case: Case, is_measured: bool = False) -> list[Finding]:
+    note = f"Not {'compared' if is_measured else 'measured'}: {IDENTICAL}"
+    return [
+        Finding(case.name, metric, Verdict.UNCHANGED, 0.0, (0.0, 0.0), note=note)
+        for metric in dict.fromkeys(["latency", *case.gate.metrics])
+    ]
+
+
+def added(head: Target, note: str) -> list[Entry]:
+    finding = Finding(head.case.name, "latency", Verdict.ADDED, note=note)
+    return [finding, Alone(replace(head, side=""))]
+
+
+def removed(name: str, reason: str) -> Finding:
+    return Finding(name, "latency", Verdict.REMOVED, note=f"Not measured: {reason}.")

@@ -1,149 +1,143 @@
-"""Builds two sides of a repository, and decides what each case needs."""
+"""Builds the sides, and decides what each case needs."""
 
-from collections.abc import Sequence
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
-from bot.build.builder import normal_path
-from bot.build.checkouts import Commit, Side, changed_paths
-from bot.build.runtime_pins import changed_pins
-from bot.build.target import Subject, provably_same
+from bot import git
+from bot.build.builder import Builder
+from bot.build.target import Target
+from bot.compare import plan
 from bot.compare.baseline import Baseline
-from bot.compare.plan import Lineup
-from bot.compare.workspace import Workspace
+from bot.compare.plan import Alone, Entry, Paired, Plan
 from bot.config import Case
-from bot.errors import BenchmarkError
-from bot.process.sampler import blaming
-from bot.workloads.onnx.unchanged import untouched
-from bot.workloads.parts import parts
-from bot.workloads.testbed import Bench, Match
+from bot.errors import BenchmarkError, MissingFileError, MissingPartError
+from bot.results.findings import failure
+from bot.workloads.registry import Workloads
+
+REFERENCE = "the reference"
 
 
-class Comparison:
-    """Two sides of a repository, each built by the recipe that it had."""
+@dataclass(frozen=True)
+class Planner:
+    workloads: Workloads
+    head: Builder
+    baseline: Baseline | None = None
+    always_measure: bool = False
+    """A head that needs no comparison is still measured alone."""
+    with_references: bool = False
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        base: Commit,
-        head: Side,
-        cases: Sequence[Case],
-        always_measure: bool = False,
-    ) -> None:
-        """With `always_measure`, a head that needs no comparison is still measured alone."""
-        self._workspace, self._always_measure = workspace, always_measure
-        self._base, self._head = Baseline(workspace, base, head), workspace.builder(head)
-        changed = changed_paths(base, head)
-        self._changed_pins = changed_pins(
-            base, head, changed, workspace.config_path, workspace.config.run.pins
-        )
-        pythons = {_named_python(case) for case in cases}.intersection(changed)
-        self._changed_pythons = base.mirror.modes(base.label, "--", *pythons) if pythons else {}
-        models = {
-            case.name: normal_path(case.benchmark.model) for case in filter(self._may_skip, cases)
-        }
-        same = untouched(models.values(), base, head, changed)
-        self._untouched = [case for case in cases if models.get(case.name) in same]
-        self._cases = [case for case in cases if models.get(case.name) not in same]
+    def download(self, cases: Sequence[Case]) -> list[str]:
+        """Says what could not be had."""
+        unchanged = self._unchanged(cases)
+        return self._download([case for case in cases if case.name not in unchanged])
 
-    def download(self) -> list[str]:
+    def plan(self, cases: Sequence[Case]) -> Plan:
+        unchanged = self._unchanged(cases)
+        entries = [each for c in cases if c.name in unchanged for each in plan.identical(c)]
+        self._download(cases := [case for case in cases if case.name not in unchanged])
+        built: list[Entry] = []
+        for index, case in enumerate(cases):
+            self.workloads.testbed.progress(f"Preparing {case.name}", index / len(cases))
+            built += _or_failure(case, self._entries(case))
+        gone = self.baseline.removed if self.baseline else ()
+        removed = [plan.removed(name, "the config no longer has it") for name in gone]
+        return Plan.of([*entries, *built, *removed])
+
+    def _unchanged(self, cases: Sequence[Case]) -> set[str]:
+        if not (base := self.baseline) or not base.diff or self.always_measure:
+            return set()
+        known = (case for case in cases if base.has_run(case) and not base.has_new_runtime(case))
+        groups = self.workloads.grouped(known)
+        return {c.name for workload, own in groups for c in workload.unchanged(base.diff, own)}
+
+    def _download(self, cases: Sequence[Case]) -> list[str]:
+        self.workloads.testbed.progress("Checking out", 0.0)
+        if not (base := self.baseline):
+            return []
         # Both at once: most of the time goes to git inflating the models.
-        self._workspace.resources.progress("Checking out", 0.0)
         with ThreadPoolExecutor() as pool:
-            base = pool.submit(self._base.builder.download, map(self._base.recipe, self._cases))
-            return self._head.download(case.benchmark for case in self._cases) + base.result()
+            of_base = pool.submit(self.workloads.download, base.builder, map(base.case, cases))
+            return self.workloads.download(self.head, cases) + of_base.result()
 
-    def line_up(self, bench: Bench) -> Lineup:
-        self.download()
-        lineup = Lineup(self._cases)
-        for case in self._untouched:
-            lineup.add_identical(case)
-        for index, case in enumerate(self._cases):
-            self._workspace.resources.progress(f"Preparing {case.name}", index / len(self._cases))
-            with lineup.failing(case):
-                self._place_parts(case, lineup, bench)
-        for name in self._base.removed:
-            lineup.add_removed(name, "the config no longer has it")
-        return lineup
+    def _entries(self, case: Case) -> Iterator[Entry]:
+        workload, earlier = self.workloads.of(case), set()
+        if base := self.baseline:
+            # Building it meets any error again.
+            with contextlib.suppress(BenchmarkError), base.builder.building("base"):
+                earlier = {part.name for part in workload.parts(base.builder, base.case(case))}
+        with self.head.building("head" if base else ""):
+            parts = workload.parts(self.head, case)
+        for part in parts:
+            yield from _or_failure(part, self._compared(part, base) if base else self._alone(part))
+        for name in sorted(earlier - {part.name for part in parts}):
+            yield plan.removed(name, "the head has no such model or stored case")
 
-    def _may_skip(self, case: Case) -> bool:
-        settings = case.benchmark
-        has_new_runtime = self._changed_pins or _named_python(case) in self._changed_pythons
-        must_look = self._always_measure or has_new_runtime or settings.setup
-        is_one_model = case.is_model and not settings.may_have_parts
-        return is_one_model and not must_look and self._base.has_same_settings(case)
+    def _alone(self, case: Case) -> Iterator[Entry]:
+        target, reference = self._target(self.head, case, ""), None
+        if self.with_references and case.reference:
+            reference = replace(self._target(self.head, case.reference, ""), side=REFERENCE)
+        yield Alone(target, reference)
 
-    def _place_parts(self, case: Case, lineup: Lineup, bench: Bench) -> None:
-        earlier = self._base.part_names(case)
-        with blaming("head"):
-            present = parts(self._head, case, case.benchmark)
-        for part in present:
-            with lineup.failing(part):
-                self._place(case, part, lineup, bench)
-        for name in sorted(earlier - {part.name for part in present}):
-            lineup.add_removed(name, "the head has no such model or stored case")
-
-    def _place(self, whole: Case, case: Case, lineup: Lineup, bench: Bench) -> None:
+    def _compared(self, case: Case, baseline: Baseline) -> Iterator[Entry]:
+        base, error, workload = None, None, self.workloads.of(case)
         try:
-            base: Subject | BenchmarkError | None = self._base.subject(whole, case)
-        except BenchmarkError as error:
-            base = error
-        with blaming("head"):
-            head = self._head.subject(case.benchmark, case.runtime)
-        if base is None:
-            lineup.add_new(case, head, f"New: the base has no such {case.benchmark.kind}.")
+            base = self._base(case, baseline)
+        except BenchmarkError as found:
+            error = found
+        head = self._target(self.head, case, "head")
+        alone = Alone(replace(head, side=""), has_base=True, is_timed=self.always_measure)
+        try:
+            if error:
+                raise error
+            if not base:
+                self._require_committed(head)
+                yield from plan.added(head, f"New: the base has no such {case.benchmark.kind}.")
+                return
+            baseline.require_difference(workload, base, head)
+        except BenchmarkError as obstacle:
+            yield failure(case.name, obstacle)
+            yield from [alone] if self.always_measure else []
             return
-        obstacle = self._obstacle(case, base, head, bench) if isinstance(base, Subject) else base
-        if obstacle:
-            lineup.add_failure(case, obstacle)
-        elif isinstance(base, Subject) and self._needs_pairs(case, base, head):
-            may_be_new = not (case.is_model or self._base.should_have(case))
-            lineup.matches.append(Match(case, base, head, may_be_new))
+        # A new limit is measured even on the same model, to tell if the base breaks it already.
+        if not (baseline.has_limits_of(case) and workload.are_same(base, head)):
+            yield Paired(base, head, may_be_new=not (base.files or baseline.should_have(case)))
             return
-        else:
-            lineup.add_identical(case, is_measured=self._always_measure)
-        if self._always_measure:
-            lineup.alone.append((case, head))
-        elif not obstacle and (case.stored or not self._base.has_same_settings(case)):
-            lineup.untried.append((case, head))
+        yield from plan.identical(case, is_measured=self.always_measure)
+        if self.always_measure or case.stored or case.part or not baseline.has_run(case):
+            yield alone
 
-    def _needs_pairs(self, case: Case, base: Subject, head: Subject) -> bool:
-        """A new limit is measured even on the same model, to tell if the base breaks it already."""
-        return not (self._base.has_limits_of(case) and provably_same(base, head))
-
-    def _obstacle(
-        self, case: Case, base: Subject, head: Subject, bench: Bench
-    ) -> BenchmarkError | None:
-        """Why comparing these two could not show the change."""
-        overwritten = (
-            case.is_model and base.model.samefile(head.model) and base.written != head.written
-        )
-        shared = base.model == head.model and self._base.builder is not self._head
-        if overwritten or (shared and base.python == head.python):
-            return BenchmarkError(
-                "Both sides would load the same file, so no change could show. "
-                "`model` must be a path inside the repository."
-            )
-        if (python := _named_python(case)) in self._changed_pythons and base.python == head.python:
-            return BenchmarkError(
-                f"The interpreter {python} changed, but both sides would run the same one. "
-                'With any `setup`, even setup = "true", each side has its own.'
-            )
-        if self._changed_pins and _share_runtime(case, base, head, bench):
-            return BenchmarkError(
-                f"The onnxruntime requirement changed in {', '.join(self._changed_pins)}, but both "
-                "sides would run on the same installation. Set `python` to an interpreter that "
-                '`setup` makes in each checkout: python = ".venv/bin/python". '
-                "If other files decide the runtime, list them in `pins` under [run]."
-            )
+    def _base(self, case: Case, baseline: Baseline) -> Target | None:
+        """None if it is new."""
+        case = baseline.case(case)
+        if case.runtime and case.runtime not in case.benchmark.runtimes:
+            return None
+        try:
+            return self._target(baseline.builder, case, "base")
+        except (MissingFileError, MissingPartError) as error:
+            if isinstance(error, MissingFileError) and baseline.should_have(case):
+                raise
         return None
 
+    def _target(self, builder: Builder, case: Case, side: str) -> Target:
+        with builder.building(side):
+            return self.workloads.of(case).target(builder, case, side)
 
-def _named_python(case: Case) -> str:
-    return normal_path(case.benchmark.interpreter(case.runtime) or "")
+    def _require_committed(self, head: Target) -> None:
+        """An ignored file is on no commit, so it would count as new for ever."""
+        for path in (os.path.relpath(file, self.head.checkout) for file in head.files[:1]):
+            if git.Repo(self.head.checkout).ignores(path):
+                raise BenchmarkError(
+                    f"On base: There is no file {path}, as git ignores it. "
+                    "Commit it, or make it with `setup`."
+                )
 
 
-def _share_runtime(case: Case, base: Subject, head: Subject, bench: Bench) -> bool:
-    if case.is_model and base.python == head.python:
-        return True
-    folder = bench.runtime_folder(case, head)
-    return bool(folder) and folder == bench.runtime_folder(case, base)
+def _or_failure(case: Case, entries: Iterator[Entry]) -> list[Entry]:
+    """An error is that case's failure, and the others go on."""
+    try:
+        return list(entries)
+    except BenchmarkError as error:
+        return [failure(case.name, error)]

@@ -7,12 +7,11 @@ from pathlib import Path
 from bot import config
 from bot.errors import UsageError
 from bot.explain import added_time, cause_wording, operators, placement
-from bot.explain.profiling import warm
 from bot.formats.profiles import measurements, read_profile
 from bot.results.evidence import UNKNOWN_MACHINE
 from bot.results.explanation import Doubt
 from bot.results.findings import Finding, Verdict
-from bot.results.profile import Profile
+from bot.results.profile import Profile, after_warm_up
 from bot.results.report import Report
 
 NOTE = (
@@ -35,7 +34,8 @@ def compare_profiles(
         )
     cases = config.expand(config.read(config_file), only) if config_file else []
     settings = cases[0].benchmark if cases else config.Benchmark.model_construct()
-    finding = _judge(*warm(before, after), settings.threshold)
+    old, new = after_warm_up([before, after])
+    finding = _judge(old, new, settings.threshold)
     labels = str(config_file or ""), str(base), str(head)
     return Report(*labels, UNKNOWN_MACHINE, [finding], measurements(after), [], [NOTE])
 

@@ -1,110 +1,108 @@
-"""Measures the cases that have no other side to be compared with."""
+"""Measures the cases that have no other side to be compared with, and checks their limits."""
 
+import functools
 import math
 import time
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from bot.build.target import Subject
-from bot.compare.plan import Lineup
-from bot.compare.replicates import Replicates
-from bot.config import Case
-from bot.errors import BenchmarkError, TimedOutError
-from bot.process.sampler import blaming
-from bot.progress import Progress
-from bot.results.evidence import Evidence
-from bot.results.findings import Verdict
-from bot.stats import sequential, verdicts
-from bot.workloads.testbed import REFERENCE
+from bot.compare import timeouts
+from bot.compare.plan import Alone
+from bot.compare.planner import REFERENCE
+from bot.compare.rounds import OUT_OF_TIME, Rounds, Trial
+from bot.compare.timeouts import Timeouts
+from bot.errors import BenchmarkError
+from bot.results.evidence import Evidence, Run
+from bot.results.findings import Finding, Verdict
+from bot.stats.verdicts import check_limits
+from bot.workloads.registry import Workloads
 
 PROCESSES = 4
 
 
+@dataclass(frozen=True)
+class Runs:
+    """A case's own, then that of any reference. Neither, if it was only tried."""
+
+    runs: list[Run]
+    seconds: float
+
+
 @dataclass
-class Alone:
-    lineup: Lineup
-    replicates: Replicates
+class WithoutBase:
+    workloads: Workloads
+    rounds: Rounds
+    timeouts: Timeouts
     deadline: float
-    progress: Progress
+    errors: dict[str, BenchmarkError] = field(default_factory=dict)
+    """By the name of a case or of its reference."""
 
-    def measure(self) -> list[Evidence]:
-        for index, (case, subject) in enumerate(self.lineup.untried):
-            self.progress(f"Trying {case.name}", index / len(self.lineup.untried))
-            try:
-                self._require_time(case)
-                self.replicates.bench.try_loading(case, subject)
-            except BenchmarkError as error:
-                self._give_up(case, error)
-        evidence = self._gather(self.lineup.alone)
-        return list((evidence | self._confirm_limits(evidence)).values())
-
-    def _confirm_limits(self, evidence: dict[str, Evidence]) -> dict[str, Evidence]:
-        # Where there is a base, a limit that the head breaks may not be the head's doing.
-        have_base = {f.benchmark for f in self.lineup.findings if f.verdict is not Verdict.ADDED}
-        suspects = {
-            case.name: {finding.metric for finding in found}
-            for case, _ in self.lineup.alone
-            if case.name in evidence and case.name not in have_base
-            if (found := verdicts.check_limits(case.name, evidence[case.name].alone, case.gate))
-        }
-        entries = [entry for entry in self.lineup.alone if entry[0].name in suspects]
-        rerun = self._gather(entries)
-        self.lineup.findings += [
+    def measure(self, entries: Sequence[Alone]) -> tuple[list[Evidence], list[Finding]]:
+        """A limit is broken only if a second set of processes breaks it too."""
+        evidence = self._gather(entries)
+        first = _broken([entry for entry in entries if not entry.has_base], evidence)
+        names = {name for name, _ in first}
+        suspects = [entry for entry in entries if entry.target.case.name in names]
+        rerun = self._gather(suspects)
+        confirmed = [
             replace(finding, confirmed=finding.verdict is Verdict.SLOWER)
-            for case, _ in entries
-            if case.name in rerun
-            for finding in verdicts.check_limits(case.name, rerun[case.name].alone, case.gate)
-            if finding.metric in suspects[case.name]
+            for key, finding in _broken(suspects, rerun).items()
+            if key in first
         ]
-        return rerun
+        failures = [timeouts.finding(name, error) for name, error in self.errors.items()]
+        return list((evidence | rerun).values()), failures + confirmed
 
-    def _gather(self, entries: list[tuple[Case, Subject]]) -> dict[str, Evidence]:
-        """In rounds, so that cases which are read side by side meet the same drift."""
-        evidence = {case.name: Evidence(case.name) for case, _ in entries}
-        spent: dict[str, float] = defaultdict(float)
-        for done in range(PROCESSES if entries else 0):
-            self.replicates.next_round()
-            for index, (case, subject) in enumerate(entries):
-                start = time.monotonic()
-                is_over = start > self.deadline or spent[case.source] >= (
-                    case.gate.budget or math.inf
-                )
-                if case.name not in evidence or (done and is_over):
-                    continue
-                self.progress(f"Measuring {case.name}", (done + index / len(entries)) / PROCESSES)
-                try:
-                    self._require_time(case)
-                    self._add_run(evidence[case.name], case, subject)
-                except BenchmarkError as error:
-                    del evidence[case.name]
-                    self._give_up(case, error)
-                spent[case.source] += time.monotonic() - start
+    def _gather(self, entries: Sequence[Alone]) -> dict[str, Evidence]:
+        trials = {
+            Trial(case.name, case.source, functools.partial(self._run, entry)): entry
+            for entry in entries
+            for case in [entry.target.case]
+        }
+
+        def is_finished(trial: Trial[Runs]) -> bool:
+            is_spent = trial.seconds >= (trials[trial].target.case.gate.budget or math.inf)
+            return is_spent or len(trial.results) == (PROCESSES if trials[trial].is_timed else 1)
+
+        budget = self.deadline - time.monotonic()
+        self.rounds.run("Measuring", list(trials), is_finished, PROCESSES, budget)
+        evidence = {}
+        for trial, entry in trials.items():
+            runs = [result.runs for result in trial.results]
+            if trial.error or not runs:
+                self.errors[trial.name] = trial.error or BenchmarkError(OUT_OF_TIME)
+            elif entry.is_timed:
+                references = [run for each in runs for run in each[1:]]
+                own = [each[0] for each in runs]
+                evidence[trial.name] = Evidence(trial.name, alone=own, reference=references)
         return evidence
 
-    def _add_run(self, evidence: Evidence, case: Case, subject: Subject) -> None:
-        if reference := self.lineup.references.get(case.name):
-            stand_in = replace(case, name=f"{case.name} (reference)", provider="")
-            try:
-                with blaming(REFERENCE):
-                    self.replicates.refuse_larger(stand_in)
-                run, other = self.replicates.bench.beside(case, subject, reference)
-                evidence.alone.append(run)
-                evidence.reference.append(other)
-                return
-            except BenchmarkError as error:
-                if error.side != REFERENCE:
-                    raise
-                del self.lineup.references[case.name]
-                self._give_up(stand_in, error)
-        evidence.alone.append(self.replicates.alone(case, subject))
+    def _run(self, entry: Alone, _index: int) -> Runs:
+        start, target, runs = time.monotonic(), entry.target, list[Run]()
+        with self.timeouts.skipping(target.case, lambda _: True):
+            if entry.is_timed:
+                runs = self._beside_reference(entry) or [self.workloads.of(target.case).run(target)]
+            else:
+                self.workloads.of(target.case).try_once(target)
+        return Runs(runs, time.monotonic() - start)
 
-    def _require_time(self, case: Case) -> None:
-        if time.monotonic() > self.deadline:
-            raise BenchmarkError(sequential.OUT_OF_TIME)
-        self.replicates.refuse_larger(case)
+    def _beside_reference(self, entry: Alone) -> list[Run]:
+        """Empty if there is none that works."""
+        if not (reference := entry.reference) or reference.case.name in self.errors:
+            return []
+        try:
+            with self.timeouts.skipping(reference.case, lambda side: side == REFERENCE):
+                return self.workloads.of(entry.target.case).run_beside(entry.target, reference)
+        except BenchmarkError as error:
+            if error.side != REFERENCE and not isinstance(error, timeouts.SkippedError):
+                raise
+            self.errors[reference.case.name] = error
+        return []
 
-    def _give_up(self, case: Case, error: BenchmarkError) -> None:
-        if isinstance(error, TimedOutError) and case.is_larger_size:
-            self.lineup.skip(case)
-        else:
-            self.lineup.add_failure(case, error)
+
+def _broken(entries: list[Alone], evidence: dict[str, Evidence]) -> dict[tuple[str, str], Finding]:
+    return {
+        (case.name, finding.metric): finding
+        for entry in entries
+        if (case := entry.target.case).name in evidence
+        for finding in check_limits(case.name, evidence[case.name].alone, case.gate)
+    }

@@ -4,16 +4,17 @@ import functools
 import os
 import shutil
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from bot import config, git
+from bot.build import runtime_pins
 from bot.build.builder import Builder
-from bot.build.checkouts import Commit, Side, WorkingTree
+from bot.build.checkouts import Commit, Diff, Side, WorkingTree
 from bot.build.mirror import Mirror
 from bot.errors import UsageError
 from bot.process.resources import Resources
 from bot.results.matrix import Job
+from bot.workloads.registry import Workloads
 
 
 class Workspace:
@@ -61,8 +62,8 @@ class Workspace:
         """What those cases need of each commit, for a step with no token. Says what failed."""
         failures = []
         for commit, cases in wanted.items():
-            benchmarks = [case.benchmark for case in cases + self.as_made_at(commit, cases)]
-            failures += self.builder(self.commit(commit)).download(benchmarks)
+            builder, then = self.builder(self.commit(commit)), self.as_made_at(commit, cases)
+            failures += Workloads(self.resources).download(builder, cases + then)
             self.keep_only(())
         return failures
 
@@ -77,10 +78,10 @@ class Workspace:
         then = self.config_at(self.commit(commit))
         own = then.settled() if then else {}
         recipes = (own.get(case.own.name, case.benchmark).recipe for case in cases)
-        return [
-            replace(case, benchmark=case.benchmark.model_copy(update=recipe))
-            for case, recipe in zip(cases, recipes, strict=True)
-        ]
+        return [case.with_settings(**recipe) for case, recipe in zip(cases, recipes, strict=True)]
+
+    def changed_pins(self, diff: Diff) -> list[str]:
+        return runtime_pins.changed_pins(diff, self.config_path, self.config.run.pins)
 
     def resolve(self, revision: str) -> str:
         if commit := self.repo.find_commit(revision):

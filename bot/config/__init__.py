@@ -4,7 +4,7 @@ from bot.config.cases import Case
 from bot.config.reading import DEFAULT_NAME, key, parse, read
 from bot.config.schema import Benchmark, Config
 from bot.config.sharding import assign
-from bot.config.sweeps import expand
+from bot.config.sweeps import expand, of_models
 from bot.config.values import CPU, CUDA, TENSORRT
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "assign",
     "expand",
     "key",
+    "of_models",
     "parse",
     "read",
 ]

@@ -51,8 +51,12 @@ class Case:
         return [self.name, *(former + sweep for former in self.own.former_names)]
 
     @property
-    def is_model(self) -> bool:
-        return self.benchmark.kind == "model"
+    def reference(self) -> "Case | None":
+        """The function that `run` times beside it."""
+        if not (function := self.benchmark.reference):
+            return None
+        case = self.with_settings(model="", function=function)
+        return replace(case, name=f"{self.name} (reference)", provider="", runtime="")
 
     @property
     def on_nvidia(self) -> bool:
@@ -128,6 +132,9 @@ class Case:
     def wants(self, part: str) -> bool:
         name = f"{self.name}[{part}]"
         return name in self.picked if self.picked else self._is_in_shard(name)
+
+    def with_settings(self, **changes: Any) -> "Case":
+        return replace(self, benchmark=self.benchmark.model_copy(update=changes))
 
     def with_part(self, part: str, **changes: Any) -> "Case":
         name = f"{self.name}[{part}]" if part else self.name

@@ -23,6 +23,8 @@ from bot.config.values import (
 )
 
 LONGEST_NAME = 200
+STORED_TOLERANCE = 1e-3
+"""For expected outputs that are stored, where no `tolerance` is set."""
 KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
@@ -97,6 +99,13 @@ class Benchmark(Settings):
     @property
     def may_have_parts(self) -> bool:
         return bool(self.format or self.inputs or self.names_many_models)
+
+    def has_kind_of(self, other: "Benchmark") -> bool:
+        return self.kind == other.kind
+
+    def runs_code_of(self, other: "Benchmark") -> bool:
+        """Whether both have the same function or command, or neither has one."""
+        return (self.function, self.command) == (other.function, other.command)
 
     def interpreter(self, runtime: str) -> str | None:
         return self.runtimes[runtime] if runtime else self.python

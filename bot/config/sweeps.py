@@ -33,6 +33,10 @@ def expand(config: Config, only: Sequence[str] = ()) -> list[Case]:
     ]
 
 
+def of_models(cases: list[Case]) -> list[Case]:
+    return [case for case in cases if case.benchmark.kind == "model"]
+
+
 def _require_distinct(cases: list[Case]) -> None:
     named = {case.name: case for case in cases}
     is_part = (

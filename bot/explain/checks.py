@@ -2,52 +2,49 @@
 
 from dataclasses import replace
 
+from bot.build.target import Target
 from bot.config.values import SUFFIX
 from bot.errors import BenchmarkError
 from bot.explain import node_names, output_diff, output_wording, placement
-from bot.explain.profiling import profiles
-from bot.formats import onnx_graph
 from bot.results.findings import OUTPUTS, Finding, Verdict
-from bot.results.outputs import Inspection, Move, Output
-from bot.workloads.testbed import Bench, Match
+from bot.results.outputs import Inspection, Move
+from bot.workloads.workload import Workload
 
 
-def check(findings: list[Finding], match: Match, bench: Bench) -> list[Finding]:
-    name, tolerance = match.case.name, match.case.benchmark.tolerance
+def check(findings: list[Finding], workload: Workload, base: Target, head: Target) -> list[Finding]:
+    name, tolerance = head.case.name, head.case.benchmark.tolerance
     try:
-        inspections = bench.inspector.found(match.case)
+        inspections = workload.inspections(head.case)
     except BenchmarkError as error:
         verdict = Verdict.INCONCLUSIVE if tolerance is None else Verdict.FAILED
         return [*findings, Finding(name, OUTPUTS, verdict, note=f"Not checked. {error}")]
     if inspections is None:
         return findings
-    different = _outputs(match, *inspections)
+    different = output_diff.differences(*inspections)
+    is_random = bool(different) and node_names.has_random_nodes(workload.graph(head))
+    different = [replace(output, is_random=is_random) for output in different]
     first = replace(
         findings[0],
         outputs=different,
         signatures=output_diff.signatures(*inspections),
-        moved=_moves(match, bench, *inspections),
+        moved=_moves(workload, base, head, *inspections),
     )
-    notes = [
-        output_wording.fault(o, tolerance) for o in different if output_diff.is_wrong(o, tolerance)
-    ]
-    failures = [Finding(name, OUTPUTS, Verdict.FAILED, note=note) for note in notes[:1]]
-    return [first, *findings[1:], *failures]
+    wrong = [output for output in different if output_diff.is_wrong(output, tolerance)]
+    notes = [output_wording.fault(output, tolerance) for output in wrong[:1]]
+    return [first, *findings[1:], *(Finding(name, OUTPUTS, Verdict.FAILED, note=n) for n in notes)]
 
 
-def _outputs(match: Match, base: Inspection, head: Inspection) -> list[Output]:
-    different = output_diff.differences(base, head)
-    is_random = bool(different) and node_names.has_random_nodes(onnx_graph.read(match.head.model))
-    return [replace(output, is_random=is_random) for output in different]
-
-
-def _moves(match: Match, bench: Bench, base: Inspection, head: Inspection) -> list[Move]:
-    provider = match.case.provider.removesuffix(SUFFIX)
-    if base.nodes is not None and head.nodes is not None:
-        return placement.moves(base.nodes, head.nodes, provider)
+def _moves(
+    workload: Workload, base: Target, head: Target, before: Inspection, after: Inspection
+) -> list[Move]:
+    provider = head.case.provider.removesuffix(SUFFIX)
+    if before.nodes is not None and after.nodes is not None:
+        return placement.moves(before.nodes, after.nodes, provider)
     try:
-        before, after = profiles(match, bench)
-    except Exception as error:  # whatever goes wrong here, the verdict stands
-        bench.notes.append(f"Where the nodes of {match.case.name} run was not checked. {error}")
+        old, new = workload.profiles(base, head)
+    except (BenchmarkError, OSError) as error:  # the verdict stands without it
+        workload.testbed.notes.append(
+            f"Where the nodes of {head.case.name} run was not checked. {error}"
+        )
         return []
-    return placement.moves(before.nodes, after.nodes, provider)
+    return placement.moves(old.nodes, new.nodes, provider)

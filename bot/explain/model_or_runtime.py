@@ -5,32 +5,34 @@ import statistics
 from dataclasses import replace
 from itertools import pairwise
 
-from bot.build.target import provably_same
+from bot.build.target import Target
 from bot.results.evidence import Pair
 from bot.results.explanation import Split
 from bot.results.findings import Finding
 from bot.stats import metrics
-from bot.workloads.testbed import Bench, Match
+from bot.workloads.workload import Workload
 
 FEWEST_PAIRS, MOST_PAIRS = 2, 3
 AGREEMENT = 0.3
 """How close two pairs must be to count, as a share of the whole change."""
 
 
-def splits(slower: list[Finding], match: Match, bench: Bench) -> dict[str, Split]:
-    """By metric. The base's model is the one to cross, as an old runtime may not load a new one."""
-    inspections = match.base.python != match.head.python and bench.inspector.found(match.case)
+def splits(
+    slower: list[Finding], workload: Workload, base: Target, head: Target
+) -> dict[str, Split]:
+    """By metric. The base's model runs on both: an old runtime may not load a new one."""
+    inspections = base.python != head.python and workload.inspections(head.case)
     if not inspections or inspections[0].runtime == inspections[1].runtime:
         return {}
     runtimes = inspections[0].runtime, inspections[1].runtime
-    crossed = replace(match.base, python=match.head.python)
-    if provably_same(crossed, match.head):
+    upgraded = replace(base, python=head.python, side="head")
+    if workload.are_same(upgraded, head):
         return {f.metric: Split(runtimes, 0.0, f.change) for f in slower}
     pairs: list[Pair] = []
     while len(pairs) < FEWEST_PAIRS or (
         len(pairs) < MOST_PAIRS and _split(slower[0], pairs, runtimes).runtime is None
     ):
-        pairs.append(bench.pair(replace(match, head=crossed), len(pairs)))
+        pairs.append(workload.pair(base, upgraded, len(pairs)))
     return {finding.metric: _split(finding, pairs, runtimes) for finding in slower}
 
 

@@ -12,13 +12,13 @@ MORE_OFTEN = 2
 
 def differences(base: Inspection, head: Inspection) -> list[Output]:
     """Worst first. An output that the head adds is a difference only if it is not finite."""
-    found, twins = [], list(_twins(base, head, "outputs"))
-    gone = [before for before, after in twins if before and not after]
-    for before, after in twins:
+    found, both = [], list(_matched(base, head, "outputs"))
+    gone = [before for before, after in both if before and not after]
+    for before, after in both:
         new = _new_values([before] if before else gone, after) if after else []
         distance, scale = None, 0.0
         if before and after:
-            gap = base.gaps.get(before.name) if base.twins else head.gaps.get(after.name)
+            gap = base.gaps.get(before.name) if base.counterparts else head.gaps.get(after.name)
             scale = before.largest if gap and math.isfinite(gap) else 0.0
             distance = gap and (min(gap / scale, FARTHEST) if scale else 1.0)
         if (named := after or before) and (new or (before and distance != 0)):
@@ -29,8 +29,8 @@ def differences(base: Inspection, head: Inspection) -> list[Output]:
 def signatures(base: Inspection, head: Inspection) -> list[tuple[str, str]]:
     changed = []
     for part in ("inputs", "outputs"):
-        for twins in _twins(base, head, part):
-            before, after = (f"{part[:-1]} {each.signature}" if each else "" for each in twins)
+        for both in _matched(base, head, part):
+            before, after = (f"{part[:-1]} {each.signature}" if each else "" for each in both)
             changed += [(before, after)] if before != after else []
     return changed
 
@@ -52,10 +52,11 @@ def _new_values(candidates: list[Value], after: Value) -> list[str]:
     return new
 
 
-def _twins(
+def _matched(
     base: Inspection, head: Inspection, part: str
 ) -> Iterator[tuple[Value | None, Value | None]]:
-    on_base = head.twins.get(part) or {new: old for old, new in base.twins.get(part, {}).items()}
+    on_head = base.counterparts.get(part, {})
+    on_base = head.counterparts.get(part) or {new: old for old, new in on_head.items()}
     left: dict[str | None, Value] = {value.name: value for value in getattr(base, part)}
     for value in getattr(head, part):
         yield left.pop(on_base.get(value.name), None), value

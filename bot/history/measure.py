@@ -5,10 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.build.checkouts import Commit, changed_paths
-from bot.build.runtime_pins import changed_pins
-from bot.compare.commits import compare
-from bot.compare.run import run
+from bot.build.checkouts import Commit, Diff
+from bot.compare.commits import compare, run
 from bot.compare.workspace import Workspace
 from bot.config import Case, naming
 from bot.history.ancestors import Past
@@ -49,8 +47,7 @@ def without(report: Report, cases: Sequence[Case]) -> Report:
 
 def _is_repinned(workspace: Workspace, commit: str, head: Commit) -> bool:
     """An older control may have had no pin, and would hide that this one changed."""
-    base, pins = workspace.commit(commit), workspace.config.run.pins
-    return bool(changed_pins(base, head, changed_paths(base, head), workspace.config_path, pins))
+    return bool(workspace.changed_pins(Diff(workspace.commit(commit), head)))
 
 
 def _compare(workspace: Workspace, past: Past, control: str, cases: list[Case]) -> Report:

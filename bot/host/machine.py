@@ -1,4 +1,4 @@
-"""The host: what it is, which CPUs to use, and what disturbed a run."""
+"""The host: what it is, and what disturbed a run."""
 
 import os
 import platform
@@ -10,18 +10,10 @@ from pathlib import Path
 import psutil
 
 from bot.host.cgroups import Cgroups, read_words
+from bot.host.cpus import CPU_FOLDER, usable_cpus
 from bot.results.evidence import Machine
 
-CPU_FOLDER = Path("/sys/devices/system/cpu")
 NOTABLE_STEAL = 0.02
-
-
-def usable_cpus(cgroups: Cgroups) -> list[int]:
-    """Those that affinity and quota allow, best first."""
-    allowed = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
-    # One thread of each core before its siblings, and CPU 0, which takes interrupts, last of them.
-    ranked = sorted(allowed, key=lambda cpu: (_is_sibling(cpu), cpu == 0, cpu))
-    return ranked[: max(1, int(min(cgroups.cpu_quota(), len(ranked))))]
 
 
 def free_memory(cgroups: Cgroups) -> float:
@@ -37,8 +29,8 @@ def describe(gpus: Iterable[str] = ()) -> Machine:
     return Machine(system, cpu, cpus, psutil.virtual_memory().total, list(gpus))
 
 
-class Watch:
-    """Compares the host's counters with those at its own start."""
+class Counters:
+    """The host's counters as they stood at the start, to tell what happened since."""
 
     def __init__(self, cgroups: Cgroups) -> None:
         self._cgroups = cgroups
@@ -59,11 +51,6 @@ class Watch:
         if _overheated() > self._overheated:
             notes.append("The CPU was throttled by heat.")
         return notes
-
-
-def _is_sibling(cpu: int) -> bool:
-    siblings = "".join(read_words(CPU_FOLDER / f"cpu{cpu}/topology/thread_siblings_list"))
-    return re.split("[,-]", siblings)[0] not in ("", str(cpu))
 
 
 def _overheated() -> int:

@@ -13,12 +13,13 @@ MOST_BYTES = 256_000_000
 LOGGED_BYTES = 100_000
 
 
-class Printed:
+class CapturedOutput:
     """In files, as a pipe would make the command wait for its reader."""
 
     def __init__(self, scratch: Path) -> None:
-        self.output = scratch / "stdout"
-        self._files = {"stdout": self.output, "stderr": scratch / "stderr"}
+        self.file = scratch / "stdout"
+        self.holds_results = False
+        self._files = {"stdout": self.file, "stderr": scratch / "stderr"}
 
     @contextlib.contextmanager
     def streams(self) -> Iterator[dict[str, BinaryIO]]:
@@ -28,12 +29,12 @@ class Printed:
                 file.write_bytes(b"")
             yield {name: cleanup.enter_context(f.open("ab")) for name, f in self._files.items()}
 
-    def limit(self, holds_results: bool) -> None:
+    def limit(self) -> None:
         """Drop what has piled up, before it fills the disk."""
         for file in self._files.values():
             if file.stat().st_size > MOST_BYTES:
                 os.truncate(file, 0)
-                if holds_results and file == self.output:
+                if self.holds_results and file == self.file:
                     raise BenchmarkError(
                         f"The command printed over {MOST_BYTES:,} bytes. Have it write its "
                         "results to a file, and name that in `results`."

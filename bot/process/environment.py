@@ -3,10 +3,10 @@
 import os
 import random
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from bot import git
-from bot.build.target import Program
 
 WORKER_FOLDER = Path(__file__).parent.parent / "worker"
 TOKENS = (
@@ -19,6 +19,17 @@ PAGE = 4096
 SETS_PYTHONPATH = re.compile(r"(?<![^\s;&|(])PYTHONPATH=")
 
 
+@dataclass(frozen=True)
+class Workdir:
+    """Where the user's own code runs."""
+
+    root: Path
+    checkout: Path
+    """The user's own, which that code must not import."""
+    sides: Path
+    """The folder that holds every side's checkouts."""
+
+
 def for_models() -> dict[str, str]:
     return _without_tokens() | {
         "OPENBLAS_NUM_THREADS": "1",  # numpy's pool would spin beside the model
@@ -26,26 +37,26 @@ def for_models() -> dict[str, str]:
     }
 
 
-def for_setup(program: Program, import_log: Path | None) -> dict[str, str]:
+def for_setup(workdir: Workdir, import_log: Path | None) -> dict[str, str]:
     hook = str(WORKER_FOLDER / "import_log")
     variables = _without_tokens() | {
         "LAGGARD_HOOK": hook,
         "LAGGARD_IMPORT_LOG": str(import_log or ""),
-        "LAGGARD_CHECKOUT": str(program.checkout.resolve()),
+        "LAGGARD_CHECKOUT": str(workdir.checkout.resolve()),
         "PYTHONPATH": os.pathsep.join(filter(None, [hook, os.environ.get("PYTHONPATH")])),
-        "PATH": os.pathsep.join(_on_side(entry, program) for entry in os.get_exec_path()),
-        "PWD": str(program.root),
+        "PATH": os.pathsep.join(_on_side(entry, workdir) for entry in os.get_exec_path()),
+        "PWD": str(workdir.root),
     }
     if workspace := variables.get("GITHUB_WORKSPACE"):
-        variables["GITHUB_WORKSPACE"] = _on_side(workspace, program)
+        variables["GITHUB_WORKSPACE"] = _on_side(workspace, workdir)
     return variables
 
 
-def for_programs(
-    program: Program, python: str | None, threads: int, import_log: Path | None
+def for_user_code(
+    workdir: Workdir, python: str | None, threads: int, import_log: Path | None
 ) -> dict[str, str]:
-    variables = for_setup(program, import_log) | {
-        "LAGGARD_SIDE": str(program.root.resolve()),
+    variables = for_setup(workdir, import_log) | {
+        "LAGGARD_SIDE": str(workdir.root.resolve()),
         # Moves the stack, so that the length of a side's path cannot always favour it.
         "LAGGARD_PADDING": "x" * random.randrange(PAGE),
     }
@@ -59,12 +70,12 @@ def keeping_hook(command: str) -> str:
     return SETS_PYTHONPATH.sub(r'\g<0>"$LAGGARD_HOOK":', command)
 
 
-def _on_side(folder: str, program: Program) -> str:
+def _on_side(folder: str, workdir: Workdir) -> str:
     """For a folder of the user's own checkout, that of the side, if it has one."""
-    real, checkout = Path(os.path.realpath(folder)), program.checkout.resolve()
+    real, checkout = Path(os.path.realpath(folder)), workdir.checkout.resolve()
     if not (os.path.isabs(folder) and real.is_relative_to(checkout)):
         return folder
-    twin = program.root / real.relative_to(checkout)
+    twin = workdir.root / real.relative_to(checkout)
     return str(twin) if twin.is_dir() else folder
 
 

@@ -13,18 +13,20 @@ from typing import Any
 
 from bot.errors import BenchmarkError
 from bot.host.cgroups import Cgroups
+from bot.host.cpus import usable_cpus
 from bot.process.channel import Channel
 from bot.process.environment import WORKER_FOLDER, for_models
 from bot.process.watchdog import guarded
 
 LAUNCH_TIMEOUT = 120.0
 LARGEST_BATCH = 6
+SESSION = "onnx.session:Session"
 
 
 class Launcher:
     """`python` is None for Laggard's own. `options` are those of Popen."""
 
-    def __init__(self, python: str | None, kind: str = "Session", **options: Any) -> None:
+    def __init__(self, python: str | None, kind: str = SESSION, **options: Any) -> None:
         self._name, self._is_ready = python or sys.executable, False
         # -E: the user's PYTHONPATH is meant for their code, not for our runtime.
         interpreter = [self._name] if python or options else [self._name, "-E"]
@@ -81,8 +83,6 @@ class Launchers:
     def get(self, python: str | None) -> Launcher:
         """This round's launcher for an interpreter."""
         if not self._queues[python]:
-            from bot.host.machine import usable_cpus  # psutil would delay the first launcher
-
             self.start(python, min(len(usable_cpus(Cgroups())), LARGEST_BATCH))
         self.settle()
         self._used.add(python)

@@ -22,6 +22,7 @@ MOST_CALLS_A_TURN, MOST_TURNS = 64, 50
 MOST_CALLS_OF_A_PART = 384  # there may be thousands, and the report keeps every sample
 # Reading the clock takes about 0.1 µs, so calls near that are timed several at once.
 SHORTEST_SINGLE_CALL, SAMPLE = 1.5e-6, 2e-5
+PROFILED, FEWEST_PROFILED, MOST_PROFILED = 0.15, 8, 30
 COMMANDS, MOST_COMMAND_RUNS = 0.5, 10
 
 
@@ -45,7 +46,7 @@ class Schedule:
         return random.sample(counts, len(counts))
 
 
-def plan(call: float, load_time: float, case: Case, seconds: float) -> Schedule:
+def plan(call: float, load_time: float, case: Case, seconds: float = PAIRED) -> Schedule:
     """`call` is the slower side's time, and `seconds` how long each side should be timed."""
     is_short = call < LONGEST_COLD_CALL
     kept = min(max(round(TURN / call), 2), MOST_CALLS_A_TURN) if is_short else 1
@@ -65,6 +66,11 @@ def plan(call: float, load_time: float, case: Case, seconds: float) -> Schedule:
 def alone(call: float) -> float:
     """The seconds for a process with no other side: if they can, enough for every percentile."""
     return min(max(call * METRICS["p99"].min_calls * 1.1, SHORTEST_ALONE), LONGEST_ALONE)
+
+
+def profiled(call: float) -> Schedule:
+    """Never in slices: the profiler's clock would run on while the process is stopped."""
+    return Schedule(min(max(round(PROFILED / call), FEWEST_PROFILED), MOST_PROFILED), 0, 1)
 
 
 def command_runs(seconds: float, gate: Gate) -> int:

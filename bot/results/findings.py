@@ -77,6 +77,11 @@ class Finding:
         return self.is_alert or self.has_wrong_outputs or bool(self.moved)
 
 
+def failure(name: str, reason: object) -> Finding:
+    """Of a whole case."""
+    return Finding(name, "latency", Verdict.FAILED, note=str(reason))
+
+
 def mean_echoes_median(least_change: float, median_change: float, threshold: float) -> bool:
     """A mean tells more only if it surely grew by a threshold more: some calls got much slower."""
     return 1 + least_change <= (1 + median_change) * (1 + threshold)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 SWAY = 0.1
 """The share of itself by which a large change varies with the runner's state, from run to run."""
+DEFAULT_BUDGET = 60.0
 LONG_CALL = 0.1
 """Seconds. A machine's speed changes within a longer call, so the sides alternate within it."""
 

@@ -36,7 +36,7 @@ class Inspection:
     outputs: list[Value]
     nodes: list[Placed] | None
     """None where the runtime cannot tell without its profiler."""
-    twins: dict[str, dict[str, str]] = field(default_factory=dict)
+    counterparts: dict[str, dict[str, str]] = field(default_factory=dict)
     """Only the side that came second has this: the other's names for its inputs and outputs."""
     gaps: dict[str, float] = field(default_factory=dict)
     """And this: the largest difference in each output that could be compared."""

@@ -42,10 +42,6 @@ class Profile:
     """By operator type, how many of the model's nodes did not run as nodes of their own."""
 
     @property
-    def warm_calls(self) -> int:
-        return max(len(self.calls) - 1, 1)
-
-    @property
     def has_only_launches(self) -> bool:
         """Whether nodes ran on a device, and none of its kernels was timed."""
         return {node.kernels is None for node in self.nodes if node.on_device} == {True}
@@ -56,6 +52,12 @@ class Profile:
             for n in self.nodes
         ]
         return replace(self, calls=self.calls[-calls:], nodes=nodes)
+
+
+def after_warm_up(profiles: list[Profile], most: int | None = None) -> list[Profile]:
+    """Equally many calls of each. One has fewer than it made where the profiler ran out of room."""
+    calls = max(min(len(profile.calls) for profile in profiles) - 1, 1)
+    return [profile.last(min(calls, most or calls)) for profile in profiles]
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from bot.stats.intervals import Estimate, Looks
 
 
 @dataclass(frozen=True)
-class Standard:
-    """How much proof a stage asks for."""
+class Stage:
+    """Screening or the rerun, and how much proof it asks for."""
 
     looks: Looks
     false_alarm: float
@@ -20,12 +20,12 @@ class Standard:
     confirms: bool
 
 
-def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, standard: Standard) -> Finding:
+def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stage) -> Finding:
     threshold, gated = gate.thresholds.get(metric), metric in gate.metrics
     if not (changes := metrics.log_changes(pairs, metric)):
         return replace(unmeasurable(name, metric), gated=gated)
-    estimate = Estimate.of(changes, standard.looks)
-    low, high = estimate.interval(standard.false_alarm)
+    estimate = Estimate.of(changes, stage.looks)
+    low, high = estimate.interval(stage.false_alarm)
     bar = threshold or gate.threshold
     if low > 0 and estimate.change > bar:
         verdict = Verdict.SLOWER
@@ -51,7 +51,7 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, standard: S
         verdict,
         estimate.change,
         estimate.interval(),
-        confirmed=standard.confirms and verdict in (Verdict.SLOWER, Verdict.FASTER),
+        confirmed=stage.confirms and verdict in (Verdict.SLOWER, Verdict.FASTER),
         gated=gated,
         base=base,
         head=head,

@@ -76,9 +76,10 @@ def _import(path: str) -> types.ModuleType:
 def _feed(job: dict[str, Any]) -> dict[str, Any]:
     if not job["feed"]:
         return {}
-    from . import resizing, values  # a function without inputs needs no numpy
+    from . import value_file  # a function without inputs needs no numpy
+    from .inputs import resizing
 
-    feed = values.load(job["feed"])
+    feed = value_file.load(job["feed"])
     if job["fed"]:
         return {
             k: resizing.repeat(v, job["fed"][k]) if k in job["fed"] else v for k, v in feed.items()

@@ -17,7 +17,7 @@ from typing import Any
 
 
 def serve(descriptor: int, kind: str) -> None:
-    """`kind` is the class that answers the requests: Session or Function."""
+    """`kind` names the class that answers the requests, such as "onnx.session:Session"."""
     control = socket.socket(fileno=descriptor)
     # Apple's frameworks do not survive a fork, so there each worker imports for itself.
     if sys.platform == "linux":
@@ -37,7 +37,8 @@ def serve(descriptor: int, kind: str) -> None:
 
 
 def _answerer(kind: str) -> Any:
-    return getattr(importlib.import_module(f".{kind.lower()}", __package__), kind)
+    module, _, name = kind.partition(":")
+    return getattr(importlib.import_module(f".{module}", __package__), name)
 
 
 def _fork(control: socket.socket, descriptor: int, kind: str) -> int:

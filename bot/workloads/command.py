@@ -1,52 +1,112 @@
-"""Times whole processes. The sides take turns of one run each."""
+"""A shell command, timed as a whole process. The sides take turns of one run each."""
 
 import random
 import statistics
-from collections.abc import Mapping
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from bot.build.target import Subject
+from bot.build.target import Target
 from bot.config import Case
 from bot.errors import BenchmarkError
-from bot.process import schedule
-from bot.process.sampler import blaming
-from bot.results.evidence import Run
-from bot.workloads.user_code import Outcome, Programs
+from bot.process import schedule, shell
+from bot.process.captured_output import CapturedOutput
+from bot.results.evidence import Pair, Run
+from bot.results.profile import Profile, after_warm_up
+from bot.workloads.profile_files import read_profile
+from bot.workloads.testbed import Testbed
+from bot.workloads.user_code import UserCode
 
 
-class Commands:
-    def __init__(self, programs: Programs) -> None:
-        self._programs = programs
+class Command(UserCode):
+    def __init__(self, testbed: Testbed) -> None:
+        super().__init__(testbed)
+        self.output = CapturedOutput(testbed.scratch)
+        """That of the last run."""
         self._warm_ups: dict[tuple[str, str], float] = {}
+        self._profiles: dict[tuple[str, bool], list[Profile]] = {}
 
-    def replicate(self, case: Case, sides: Mapping[str, Subject]) -> dict[str, Run]:
-        slowest = max(self._warm_up(case, subject, side) for side, subject in sides.items())
-        outcomes: dict[str, list[Outcome]] = {side: [] for side in sides}
-        for _ in range(schedule.command_runs(slowest, case.gate)):
-            for side in random.sample(list(sides), len(sides)):
-                outcomes[side].append(self.run(case, sides[side], side))
-        return {side: _as_run(found) for side, found in outcomes.items()}
+    def accepts(self, case: Case) -> bool:
+        return bool(case.benchmark.command)
 
-    def _warm_up(self, case: Case, subject: Subject, side: str) -> float:
+    def pair(self, base: Target, head: Target, index: int) -> Pair:
+        start = time.perf_counter()
+        before, after = self._take_turns([base, head])
+        return Pair(before, after, time.perf_counter() - start)
+
+    def run(self, target: Target) -> Run:
+        return self._take_turns([target])[0]
+
+    def try_once(self, target: Target) -> None:
+        self._succeed(target)
+
+    def has_profile(self, case: Case) -> bool:
+        return bool(case.benchmark.profile)
+
+    def profiles(self, base: Target, head: Target, again: bool = False) -> list[Profile]:
+        # One run of a harness serves all its results.
+        if (key := (head.case.source, again)) not in self._profiles:
+            files = [self._written_profile(target) for target in (base, head)]
+            self._profiles[key] = after_warm_up(list(map(read_profile, files)))
+        return self._profiles[key]
+
+    def execute(self, target: Target) -> shell.Outcome:
+        settings = target.case.benchmark
+        for written in filter(None, (settings.results, settings.profile)):
+            _clear(target.root / written)
+        self.output.holds_results = bool(settings.format and not settings.results)
+        outcome = shell.run(
+            settings.command or "",
+            self.testbed.cpus[: target.case.threads],
+            settings.timeout,
+            self.output,
+            cwd=target.root,
+            env=self.environment(target),
+        )
+        if not self.is_checked(target):
+            self.check_imports(target)
+        return outcome
+
+    def _take_turns(self, targets: Sequence[Target]) -> list[Run]:
+        slowest = max(map(self._warm_up, targets))
+        outcomes: dict[str, list[shell.Outcome]] = {target.side: [] for target in targets}
+        for _ in range(schedule.command_runs(slowest, targets[-1].case.gate)):
+            for target in random.sample(targets, len(targets)):
+                outcomes[target.side].append(self._succeed(target))
+        return list(map(_as_run, outcomes.values()))
+
+    def _warm_up(self, target: Target) -> float:
         """Once a side: the first run reads files from disk and compiles bytecode."""
-        if (case.name, side) not in self._warm_ups:
-            self._warm_ups[case.name, side] = self.run(case, subject, side).seconds
-        return self._warm_ups[case.name, side]
+        if (key := (target.case.name, target.side)) not in self._warm_ups:
+            self._warm_ups[key] = self._succeed(target).seconds
+        return self._warm_ups[key]
 
-    def written_profile(self, case: Case, subject: Subject, side: str) -> Path:
-        self.run(case, subject, side)
-        if not (file := subject.root / (name := case.benchmark.profile or "")).is_file():
-            raise BenchmarkError(f"On {side}: The command wrote no {name}. Correct `profile`.")
+    def _written_profile(self, target: Target) -> Path:
+        self._succeed(target)
+        if not (file := target.root / (name := target.case.benchmark.profile or "")).is_file():
+            raise BenchmarkError(
+                f"On {target.side}: The command wrote no {name}. Correct `profile`."
+            )
         return file
 
-    def run(self, case: Case, subject: Subject, side: str) -> Outcome:
-        with blaming(side):
-            outcome = self._programs.run(case, subject)
-            if outcome.error:
+    def _succeed(self, target: Target) -> shell.Outcome:
+        with target.blamed():
+            if (outcome := self.execute(target)).error:
                 raise outcome.error
         return outcome
 
 
-def _as_run(outcomes: list[Outcome]) -> Run:
+def _as_run(outcomes: list[shell.Outcome]) -> Run:
     peak = statistics.median_low(outcome.peak_memory for outcome in outcomes)
     return Run([each.seconds for each in outcomes], [0.0] * len(outcomes), peak_memory=peak)
+
+
+def _clear(file: Path) -> None:
+    """What an earlier run wrote, or a commit holds, must not pass for this run's."""
+    try:
+        file.unlink(missing_ok=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BenchmarkError(
+            f"Cannot replace {file.name}: {error.strerror}. `results` and `profile` name files."
+        ) from None

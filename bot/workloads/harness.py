@@ -1,110 +1,105 @@
-"""Commands that report their own results. One run is a replicate of every result in it."""
+"""A command that reports its own results. One run is a replicate of every result in it."""
 
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from bot.build.target import Subject
+from bot.build.target import Target
 from bot.config import Case
 from bot.errors import BenchmarkError, FormatError
-from bot.process.sampler import blaming
 from bot.results.evidence import Pair, Run
 from bot.results.other_tools import Result
 from bot.workloads import harness_metrics
-from bot.workloads.parts import require_few
-from bot.workloads.user_code import Programs
+from bot.workloads.command import Command
+from bot.workloads.stored.discovery import require_few
+from bot.workloads.testbed import Testbed
+from bot.workloads.workload import Discovery
 
 
 @dataclass
-class Sitting:
-    """One run of a harness."""
-
-    side: str
+class HarnessRun:
     seconds: float = 0.0
     results: dict[str, list[Result]] = field(default_factory=dict)
     error: BenchmarkError | None = None
-    """There may be results all the same, as when one test of a suite fails."""
     is_used: bool = False
 
-    def values(self, case: Case) -> dict[str, float]:
-        with blaming(self.side):
-            if case.part not in self.results:
-                raise self.error or BenchmarkError(
-                    "The harness reported it in one run and not in another. Give it a fixed name."
-                )
-            return harness_metrics.values(self.results[case.part], case.benchmark.better)
+    def values(self, case: Case, part: str) -> dict[str, float]:
+        if part not in self.results:
+            raise self.error or BenchmarkError(
+                "The harness reported it in one run and not in another. Give it a fixed name."
+            )
+        return harness_metrics.values(self.results[part], case.benchmark.better)
 
 
-class Harnesses:
-    def __init__(self, programs: Programs) -> None:
-        self._programs = programs
-        self._round: dict[tuple[str, bool], Sitting] = {}
-        self._first: dict[tuple[str, bool], Sitting] = {}
+class Harness(Command):
+    def __init__(self, testbed: Testbed) -> None:
+        super().__init__(testbed)
+        self._round: dict[tuple[str, bool], HarnessRun] = {}
+        self._first: dict[tuple[str, bool], HarnessRun] = {}
+        """Both are by the whole case's name, and whether it is the base's."""
+
+    def accepts(self, case: Case) -> bool:
+        return bool(case.benchmark.format)
+
+    def discover(self, target: Target) -> Discovery:
+        self.testbed.progress(f"Running {target.case.name}", 0.0)
+        case, run = target.case, self._this_round(target)
+        parts: dict[str, Case | BenchmarkError] = {}
+        for name in run.results:
+            try:
+                parts[name] = case.with_part(name, reported=tuple(run.values(case, name)))
+            except BenchmarkError as error:
+                parts[name] = error
+        return Discovery(parts, run.error)
 
     def next_round(self) -> None:
         """The run that showed which results there are is kept until it has been used."""
-        self._round = {key: each for key, each in self._round.items() if not each.is_used}
+        self._round = {key: run for key, run in self._round.items() if not run.is_used}
 
-    def sitting(self, case: Case, subject: Subject, side: str) -> Sitting:
-        """This round's."""
-        if (key := (case.whole_name, side == "base")) not in self._round:
-            self._round[key] = self._run(case, subject, side)
-            self._first.setdefault(key, self._round[key])
-        return self._round[key]
+    def pair(self, base: Target, head: Target, index: int) -> Pair:
+        runs = list(map(self._this_round, [base, head] if index % 2 == 0 else [head, base]))
+        for run in runs:
+            run.is_used = True
+        return Pair(self.run(base), self.run(head), sum(run.seconds for run in runs))
 
-    def pair(self, case: Case, base: Subject, head: Subject, index: int) -> Pair:
-        sides = {"base": base, "head": head}
-        order = list(sides) if index % 2 == 0 else reversed(sides)
-        sittings = {side: self.sitting(case, sides[side], side) for side in order}
-        for sitting in sittings.values():
-            sitting.is_used = True
-        seconds = sum(sitting.seconds for sitting in sittings.values())
-        return Pair(
-            self._as_run(case, sittings["base"]), self._as_run(case, sittings["head"]), seconds
-        )
-
-    def alone(self, case: Case, subject: Subject) -> Run:
-        sitting = self.sitting(case, subject, "")
-        sitting.is_used = True
-        return self._as_run(case, sitting)
-
-    def _as_run(self, case: Case, sitting: Sitting) -> Run:
-        values = sitting.values(case)
-        first = self._first[case.whole_name, sitting.side == "base"]
+    def run(self, target: Target) -> Run:
+        case, run = target.case, self._this_round(target)
+        run.is_used = True
         usual = self._first[case.whole_name, False].results.get(case.part)
-        with blaming(sitting.side):
-            if sitting.error and not first.error:  # otherwise the whole has a row that says so
-                raise sitting.error
-            if usual and usual[0].unit != sitting.results[case.part][0].unit:
+        with target.blamed():
+            values = run.values(case, case.part)
+            if run.error and not self._first[_key(target)].error:  # or the whole has such a row
+                raise run.error
+            if usual and usual[0].unit != run.results[case.part][0].unit:
                 raise BenchmarkError("Its unit is not the head's. Rename it along with its unit.")
         return Run([], [], reported=values)
 
-    def _run(self, case: Case, subject: Subject, side: str) -> Sitting:
-        sitting, start = Sitting(side), time.perf_counter()
-        try:
-            sitting.error = self._programs.run(case, subject).error
-            sitting.results = self._read(case, subject, has_logged=bool(sitting.error))
-        except BenchmarkError as error:
-            sitting.error = sitting.error or error
-        sitting.seconds = time.perf_counter() - start
-        return sitting
+    def _this_round(self, target: Target) -> HarnessRun:
+        if (key := _key(target)) not in self._round:
+            run, start = self._round.setdefault(key, HarnessRun()), time.perf_counter()
+            try:
+                run.error = self.execute(target).error
+                run.results = self._read(target, has_logged=bool(run.error))
+            except BenchmarkError as error:
+                run.error = run.error or error
+            run.seconds = time.perf_counter() - start
+            self._first.setdefault(key, run)
+        return self._round[key]
 
-    def _read(self, case: Case, subject: Subject, has_logged: bool) -> dict[str, list[Result]]:
-        from bot.formats import (
-            harnesses,  # only harnesses need the readers
-            text,
-        )
+    def _read(self, target: Target, has_logged: bool) -> dict[str, list[Result]]:
+        from bot.formats import text  # the readers take 30 ms to import
+        from bot.formats.harnesses import read_results
 
-        settings, printed = case.benchmark, self._programs.printed
-        file = subject.root / settings.results if settings.results else printed.output
+        settings = target.case.benchmark
+        file = target.root / settings.results if settings.results else self.output.file
         try:
             with text.reading(file):
                 # A name that holds a side's folder would have no counterpart.
-                content = text.decode(text.read_bytes(file)).replace(f"{subject.root}/", "")
-                results = harnesses.read_results(content, settings.format)
+                content = text.decode(text.read_bytes(file)).replace(f"{target.root}/", "")
+                results = read_results(content, settings.format)
         except FormatError as error:
             reason = str(error).replace(str(file), settings.results or "the output")
-            printed.log(reason, not has_logged)
+            self.output.log(reason, not has_logged)
             raise BenchmarkError(
                 f"Cannot read {settings.format} results in {settings.results or 'its output'}. "
                 "The log says why. Check `format`, and `results` if the command writes a file."
@@ -113,6 +108,11 @@ class Harnesses:
         for result in results:
             named[result.name].append(result)
             if result.failure:
-                printed.log(f"{case.whole_name}[{result.name}] failed: {result.failure}", False)
+                name = f"{target.case.whole_name}[{result.name}]"
+                self.output.log(f"{name} failed: {result.failure}", False)
         require_few(len(named))
         return dict(named)
+
+
+def _key(target: Target) -> tuple[str, bool]:
+    return target.case.whole_name, target.side == "base"

@@ -1,85 +1,125 @@
-"""Starts a side's worker, and brings it to where it can be timed."""
+"""Work that is loaded into a worker, where the two sides take short turns on the same CPUs."""
 
 import contextlib
-import functools
-import os
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import time
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from bot.build.target import Subject
-from bot.config import Case
-from bot.process.launchers import Launchers
-from bot.process.sampler import Contender, blaming, explaining
-from bot.process.worker import Worker
-from bot.workloads.onnx import session_settings
-from bot.workloads.user_code import Programs
+from bot.build.target import Target
+from bot.errors import WorkerKilledError
+from bot.host import machine
+from bot.process import schedule, turns
+from bot.process.schedule import Schedule
+from bot.process.turns import Sampler
+from bot.results.evidence import Pair, Run
+from bot.workloads import input_shapes
+from bot.workloads.testbed import Testbed
+from bot.workloads.workload import Workload
 
-if TYPE_CHECKING:
-    from bot.host.gpu import Gpu
-    from bot.workloads.stored.feeds import Replays
-
-RUNTIME_MODULE = "/onnxruntime/__init__.py"
+MEMORY_MARGIN = 1.25
 
 
-class Starter:
-    def __init__(
-        self, launchers: Launchers, scratch: Path, cpus: list[int], notes: list[str]
-    ) -> None:
-        self._launchers, self._scratch, self._cpus, self._notes = launchers, scratch, cpus, notes
-        self.programs = Programs(launchers, scratch, cpus)
-        self.gpus: dict[int, Gpu | None] = {}
+@dataclass
+class Habits:
+    """What a case's first pair settles, so that all its pairs are alike."""
 
-    @contextlib.contextmanager
-    def contender(
-        self, case: Case, subject: Subject, side: str, **wishes: Any
-    ) -> Iterator[Contender]:
+    schedule: Schedule | None = None
+    fit_together: bool = True
+    shapes: dict[str, dict[str, list[int]]] = field(default_factory=dict)
+    """By side, those that it takes over from the other."""
+
+
+class InWorker(Workload):
+    def __init__(self, testbed: Testbed) -> None:
+        super().__init__(testbed)
+        self.habits: dict[str, Habits] = defaultdict(Habits)
+
+    @abstractmethod
+    def sampler(self, target: Target, **wishes: Any) -> contextlib.AbstractContextManager[Sampler]:
         """A fresh worker, loaded and warmed up. `wishes` are added to its job."""
-        job = (
-            session_settings.describe(case, subject, side != "base", self._cpus, self._scratch)
-            | wishes
-        )
-        if job["threads"] < case.threads:
-            self._notes.append(
-                f"{case.name} ran on {job['threads']} threads: no more CPUs are allowed."
+
+    def job(self, target: Target) -> dict[str, Any]:
+        """What every kind of worker is told."""
+        case, cpus = target.case, self.testbed.cpus
+        if (threads := min(case.threads, len(cpus))) < case.threads:
+            self.testbed.notes.append(
+                f"{case.name} ran on {threads} threads: no more CPUs are allowed."
             )
-        with contextlib.ExitStack() as cleanup:
-            with explaining(side, subject):
-                if case.stored and not job["feed"]:
-                    job["feed"] = self._replays.feed(case, subject, job, side != "base")
-                worker = cleanup.enter_context(self._worker(case, subject))
-            contender = Contender(side, worker, subject, job, self.gpu(case))
-            if subject.function and self.programs.imports(case, subject) is None:
-                contender.ask("log_imports")
-                with blaming(side):
-                    self.programs.require_own_imports(case, subject)
-            yield contender
+        hints = self.habits[case.name].shapes.get(target.side, {})
+        return {"threads": threads, "cpus": cpus[:threads], "rows": case.rows, "hints": hints}
 
-    def runtime_folder(self, case: Case, subject: Subject) -> str:
-        """A function or a command has one only once it has run, and if it imported one."""
-        if subject.program:
-            files = self.programs.imports(case, subject) or ()
-            return next((os.path.realpath(f) for f in files if f.endswith(RUNTIME_MODULE)), "")
-        with self._worker(case, subject) as worker:
-            return str(worker.ask("locate_runtime")["folder"])
+    def pair(self, base: Target, head: Target, index: int) -> Pair:
+        start, habits = time.perf_counter(), self.habits[head.case.name]
+        # The side that loads first gets other memory pages, worth about 1%, so they alternate.
+        order = [base, head] if index % 2 == 0 else [head, base]
+        runs = self._both(order)
+        for side, other in (("head", "base"), ("base", "head")):
+            if input_shapes.mismatch(**runs):  # an axis left to its default follows the other side
+                habits.shapes[side] = input_shapes.borrowed(runs[side], runs[other])
+                habits.schedule = None
+                runs = self._both(order)
+        if error := input_shapes.mismatch(**runs):
+            raise error
+        if runs["base"].shapes != runs["head"].shapes:
+            self.testbed.notes.append(
+                f"The inputs of {head.case.name} differ in name or shape between the sides."
+            )
+        return Pair(runs["base"], runs["head"], time.perf_counter() - start)
 
-    def gpu(self, case: Case) -> "Gpu | None":
-        if not case.on_nvidia:
-            return None
-        from bot.host import gpu  # NVML's bindings are slow to import
+    def run(self, target: Target) -> Run:
+        with self.sampler(target) as sampler:
+            return self.play([target], [sampler], plan_alone(target, sampler))[0]
 
-        if (device := session_settings.device(case)) not in self.gpus:
-            self.gpus[device] = gpu.find(device)
-        return self.gpus[device]
+    def try_once(self, target: Target) -> None:
+        with self.sampler(target):
+            pass
 
-    @functools.cached_property
-    def _replays(self) -> "Replays":
-        from bot.workloads.stored.feeds import Replays  # numpy is slow to import
+    def play(self, targets: Sequence[Target], samplers: list[Sampler], plan: Schedule) -> list[Run]:
+        turns.take(dict.fromkeys(samplers, plan))
+        return list(map(self.result, targets, samplers))
 
-        return Replays(self._scratch, self._worker, self._notes)
+    def result(self, target: Target, sampler: Sampler) -> Run:
+        sizes = {"peak_memory": sampler.peak_memory(), "model_size": target.size}
+        known: dict[str, Any] = sampler.loaded | sizes
+        return Run(sampler.samples, sampler.waits, rows=target.case.rows or 0, **known)
 
-    def _worker(self, case: Case, subject: Subject) -> contextlib.AbstractContextManager[Worker]:
-        if subject.function:
-            return self.programs.function_worker(case, subject)
-        launcher = self._launchers.get(subject.python)
-        return contextlib.closing(Worker(launcher, case.benchmark.timeout))
+    def has_room(self, loaded: Sampler, target: Target, growth: int) -> bool:
+        """For a side that is that many bytes larger than the one which is loaded."""
+        needed = (loaded.peak_memory() + growth) * MEMORY_MARGIN
+        return machine.free_memory(self.testbed.cgroups) >= needed
+
+    def _both(self, order: list[Target]) -> dict[str, Run]:
+        habits, runs = self.habits[name := order[0].case.name], None
+        if habits.fit_together:
+            with contextlib.suppress(WorkerKilledError):  # alone, it may fit
+                runs = self._together(order)
+        if not runs:
+            runs = [run for target in order for run in self._together([target])]
+            habits.fit_together = False
+            self.testbed.notes.append(
+                f"Both sides of {name} do not fit in memory, so they ran in turn."
+            )
+        return {target.side: run for target, run in zip(order, runs, strict=True)}
+
+    def _together(self, targets: list[Target]) -> list[Run]:
+        """Empty if there is no room for the second."""
+        case = targets[0].case
+        habits, samplers = self.habits[case.name], list[Sampler]()
+        with contextlib.ExitStack() as running:
+            for target in targets:
+                growth = abs(target.size - targets[0].size)
+                if samplers and not (habits.schedule or self.has_room(samplers[0], target, growth)):
+                    return []
+                samplers.append(running.enter_context(self.sampler(target)))
+            call = max(sampler.call for sampler in samplers)
+            load_time = min(sampler.loaded["load_time"] for sampler in samplers)
+            habits.schedule = habits.schedule or schedule.plan(call, load_time, case)
+            return self.play(targets, samplers, habits.schedule)
+
+
+def plan_alone(target: Target, sampler: Sampler) -> Schedule:
+    call = sampler.call
+    return schedule.plan(call, sampler.loaded["load_time"], target.case, schedule.alone(call))

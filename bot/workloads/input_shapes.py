@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from bot.errors import BenchmarkError
 from bot.results.evidence import Run
-from bot.worker.twins import twins
+from bot.worker.counterparts import counterparts
 
 
-def counterparts(run: Run, other: Run) -> dict[str, list[int]]:
+def borrowed(run: Run, other: Run) -> dict[str, list[int]]:
     """The shape that `other` was given for each of `run`'s inputs."""
-    return {name: other.shapes[twin] for name, twin in _twins(run, other)}
+    return {name: other.shapes[theirs] for name, theirs in _matched(run, other)}
 
 
 def mismatch(base: Run, head: Run) -> BenchmarkError | None:
     """Sizes that are fixed on both sides may differ: then the change is the model's own."""
-    for name, twin in _twins(head, base):
-        before, after = base.shapes[twin], head.shapes[name]
-        axes = zip(before, after, base.axes[twin], head.axes[name], strict=True)
+    for name, theirs in _matched(head, base):
+        before, after = base.shapes[theirs], head.shapes[name]
+        axes = zip(before, after, base.axes[theirs], head.axes[name], strict=True)
         if any(old != new and (old, new) != (was, now) for old, new, was, now in axes):
             return BenchmarkError(
                 f"The input {name!r} would be {before} on base and {after} on head, as one side "
@@ -25,7 +25,7 @@ def mismatch(base: Run, head: Run) -> BenchmarkError | None:
     return None
 
 
-def _twins(run: Run, other: Run) -> Iterator[tuple[str, str]]:
+def _matched(run: Run, other: Run) -> Iterator[tuple[str, str]]:
     """Only inputs of one rank."""
-    named = twins(run.shapes, other.shapes).items()
+    named = counterparts(run.shapes, other.shapes).items()
     return ((a, b) for a, b in named if len(run.shapes[a]) == len(other.shapes[b]))

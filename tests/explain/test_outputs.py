@@ -9,7 +9,8 @@ from support.project import CONFIG
 
 from bot.explain import node_names, output_diff
 from bot.results.profile import Graph, SourceNode
-from bot.worker import inputs, inspection
+from bot.worker.inputs import generated
+from bot.worker.onnx import inspection
 from bot.workloads.onnx.inspection import inspection_of
 
 
@@ -26,7 +27,7 @@ def inspected(request, tmp_path):
     def inspect(model):
         session = ort.InferenceSession(model.SerializeToString())
         feed = {
-            i.name: inputs.generate(i.name, i.type, i.shape, [1, 2], 1)
+            i.name: generated.generate(i.name, i.type, i.shape, [1, 2], 1)
             for i in session.get_inputs()
         }
         return inspection_of(inspection.inspect(session, feed, str(tmp_path)))

@@ -11,16 +11,18 @@ from onnx import TensorProto, helper
 from support import models
 from support.project import CONFIG, Project
 from support.traces import armnn, call_event, node_event, recorded
+from support.workloads import open_workloads
 
 from bot import config
-from bot.build.target import Program, Subject
+from bot.build.target import Target
 from bot.compare.profiles import compare_profiles
 from bot.errors import UsageError
-from bot.explain.slowdown import explain
+from bot.explain.slowdown import Explainer
 from bot.formats.profiles import measurements, read_profile
-from bot.process.launchers import Launchers
+from bot.process.environment import Workdir
 from bot.results.findings import Finding, Verdict
-from bot.workloads.testbed import Bench, Match
+from bot.results.profile import after_warm_up
+from bot.workloads.command import Command
 
 SAMPLES = Path(__file__).parents[3] / "shared/formats/armnn"
 
@@ -42,7 +44,7 @@ def test_warm_up_is_left_out_and_a_body_is_counted_once(read):
         return [*events, call_event(start, 25 * scale)]
 
     profile = read(call(0, 9) + call(1000, 1))
-    times = {node.name: node.host[0] for node in profile.last(profile.warm_calls).nodes}
+    times = {node.name: node.host[0] for node in after_warm_up([profile])[0].nodes}
     assert times == pytest.approx({"branch": 2e-6, "inner": 8e-6, "after": 3e-6})
 
 
@@ -177,19 +179,14 @@ def test_a_profile_that_does_not_show_a_commands_slowdown_names_no_cause(tmp_pat
 
 
 def explained(tmp_path, change):
-    sides = []
-    for name, files in (("base", FILES), ("head", FILES | change)):
-        root = tmp_path / name
-        Project.create(root).write(files)
-        sides.append(Subject(root, (), None, program=Program(root, root, tmp_path)))
-    (tmp_path / "laggard.toml").write_text(COMMAND)
-    (case,) = config.expand(config.read(tmp_path / "laggard.toml"))
-    bench, slower = (
-        Bench(Launchers(), tmp_path),
-        Finding("m", "latency", Verdict.SLOWER, 0.5, None, True, base=1.0),
-    )
-    (finding,) = explain([slower], Match(case, *sides), bench, lambda *_: None)
-    return finding, bench.notes
+    (case,), sides = config.expand(config.parse(COMMAND, "")), []
+    for side, files in (("base", FILES), ("head", FILES | change)):
+        Project.create(root := tmp_path / side).write(files)
+        sides.append(Target(case, side, None, workdir=Workdir(root, root, tmp_path)))
+    slower = Finding("m", "latency", Verdict.SLOWER, 0.5, None, True, base=1.0)
+    with open_workloads(tmp_path) as workloads:
+        (finding,) = Explainer(workloads.of(case), *sides).explain([slower])
+    return finding, workloads.testbed.notes
 
 
 def test_a_call_that_was_cut_off_adds_no_runs(read):
@@ -224,10 +221,16 @@ def test_a_fault_in_explaining_leaves_the_verdict(tmp_path, monkeypatch):
     def full_disk(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(Bench, "written_profiles", full_disk)
+    monkeypatch.setattr(Command, "execute", full_disk)
     finding, notes = explained(tmp_path, {})
     assert finding.is_slowdown
     assert notes == ["m could not be profiled. No space left on device"]
+
+
+def test_a_bug_in_explaining_is_not_passed_off_as_a_note(tmp_path, monkeypatch):
+    monkeypatch.setattr(Command, "execute", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        explained(tmp_path, {})
 
 
 def test_an_increase_within_the_noise_has_no_cause(tmp_path):

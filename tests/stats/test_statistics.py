@@ -11,9 +11,9 @@ import simulation
 from simulation import GATE, NOISES
 
 from bot.process.schedule import Schedule
-from bot.results.evidence import Evidence, Pair, Run
+from bot.results.evidence import Pair, Run
 from bot.results.findings import LimitState, Verdict
-from bot.stats import metrics, sequential
+from bot.stats import metrics
 from bot.stats.intervals import Looks
 
 QUIET = NOISES["as measured"]
@@ -25,9 +25,8 @@ def rng():
 
 
 def decide(measure_pair, gate=GATE, budget=3600):
-    inquiry = sequential.Inquiry(Evidence("m"), gate, measure_pair)
-    sequential.investigate([inquiry], budget, lambda: None, lambda *_: None)
-    return inquiry.evidence, {finding.metric: finding for finding in inquiry.findings}
+    ((evidence, findings),) = simulation.decide({"m": measure_pair}, gate, budget)
+    return evidence, {finding.metric: finding for finding in findings}
 
 
 def run(samples, waits=(), tokens=0):
@@ -134,14 +133,9 @@ def test_a_metric_that_cannot_be_measured_hides_no_slowdown(rng):
 
 
 def test_a_short_budget_confirms_the_worst_suspects(rng):
-    inquiries = [
-        sequential.Inquiry(
-            Evidence("m"), GATE, functools.partial(simulation.pair, rng, QUIET, c, 1)
-        )
-        for c in range(1, 11)
-    ]
-    sequential.investigate(inquiries, 32.5 * simulation.PAIR_SECONDS, lambda: None, lambda *_: None)
-    assert [inquiry.findings[0].is_alert for inquiry in inquiries] == [False] * 8 + [True] * 2
+    measures = {str(c): functools.partial(simulation.pair, rng, QUIET, c, 1) for c in range(1, 11)}
+    decided = simulation.decide(measures, budget=32.5 * simulation.PAIR_SECONDS)
+    assert [findings[0].is_alert for _, findings in decided] == [False] * 8 + [True] * 2
 
 
 @pytest.mark.parametrize(("dropped", "kept"), [(1, 2), (1, 3), (1, 4), (2, 8), (3, 17)])

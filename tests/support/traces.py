@@ -6,7 +6,7 @@ import numpy as np
 import onnxruntime as ort
 
 from bot.explain import node_names
-from bot.formats import onnx_graph
+from bot.formats import onnx_model
 from bot.formats.profiles import read_profile
 from bot.results.profile import Node, Profile
 
@@ -29,7 +29,7 @@ def recorded(model, folder, calls=3):
 def profiled(model, folder):
     file = folder / "model.onnx"
     file.write_bytes(model.SerializeToString())
-    return node_names.annotate(read_profile(recorded(model, folder)), onnx_graph.read(file))
+    return node_names.annotate(read_profile(recorded(model, folder)), onnx_model.graph(file))
 
 
 def made_up(*nodes, calls=8, noise=0.0, seed=0):

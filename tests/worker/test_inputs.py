@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bot.worker import inputs, shapes
+from bot.worker.inputs import generated, shapes
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_decoders_mask_covers_its_cache():
 )
 def test_integer_inputs_are_valid_and_seeded(name, bounds, values):
     first, second = (
-        inputs.generate(name, "tensor(int64)", [2, 200], bounds, 200) for _ in range(2)
+        generated.generate(name, "tensor(int64)", [2, 200], bounds, 200) for _ in range(2)
     )
     assert (first.dtype, set(first.flat)) == (np.int64, values)
     assert np.array_equal(first, second)

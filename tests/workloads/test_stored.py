@@ -1,6 +1,7 @@
 """Replay of stored cases."""
 
 import csv
+import functools
 import io
 import pickle
 import sys
@@ -16,7 +17,8 @@ from support import models
 from support.project import Project, entry, npz
 
 from bot.errors import BenchmarkError
-from bot.worker import resizing, values
+from bot.worker import value_file
+from bot.worker.inputs import resizing
 from bot.workloads.stored import discovery, expected_outputs, matching
 
 X = np.arange(6, dtype="f").reshape(2, 3)
@@ -255,16 +257,17 @@ def test_files_are_numbered_from_0_whatever_the_model_calls_its_own(tmp_path):
 def test_patterns_and_folders_name_their_cases(tmp_path):
     names = ["a.npz", "deep/b.npy", "set/input_0.npy", "set/input_1.npy", "notes.txt", "._a.npz"]
     Project(tmp_path).write(dict.fromkeys(names, ""))
-    assert list(discovery.inputs("data", tmp_path)) == ["a.npz", "deep/b.npy", "set"]
-    assert list(discovery.inputs("data/*.npz", tmp_path)) == ["a.npz"]
-    assert list(discovery.inputs("data/set", tmp_path / "set")) == [""]
+    find = functools.partial(discovery.find, is_wanted=discovery.is_stored_case)
+    assert find("data", tmp_path) == ["a.npz", "deep/b.npy", "set"]
+    assert find("data/*.npz", tmp_path) == ["a.npz"]
+    assert find("data/set", tmp_path / "set") == [""]
 
 
 @given(arrays.arrays("i2", arrays.array_shapes(max_side=4)), st.integers(1, 20))
 def test_rows_repeat_in_order_and_survive_the_file(tmp_path_factory, stored, rows):
     file = str(tmp_path_factory.getbasetemp() / "feed.npz")
-    values.save(file, {"x": stored, "table": X, "maps": [{1: 0.5}]})
-    feed = resizing.resize(values.load(file), {"x": ["n"], "table": [2, 3]}, rows, {})
+    value_file.save(file, {"x": stored, "table": X, "maps": [{1: 0.5}]})
+    feed = resizing.resize(value_file.load(file), {"x": ["n"], "table": [2, 3]}, rows, {})
     assert feed["x"].tolist() == (stored.tolist() * rows)[:rows]
     assert (feed["table"].shape, feed["maps"]) == ((2, 3), [{1: 0.5}])
 

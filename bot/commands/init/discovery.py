@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from bot import config, git
-from bot.build.target import require_file
+from bot.build.builder import require_file
 from bot.commands.init import templates
 from bot.config.schema import LONGEST_NAME
 from bot.errors import BenchmarkError, UsageError
 from bot.words import counted
-from bot.worker import shapes
+from bot.worker.inputs import shapes
 
 WORKFLOW = ".github/workflows/laggard.yml"
 MOST_MODELS = 100

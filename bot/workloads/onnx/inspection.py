@@ -6,50 +6,42 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bot.config import Case
 from bot.errors import BenchmarkError
-from bot.process.sampler import Contender
+from bot.process.turns import Sampler
 from bot.results.outputs import Inspection, Placed, Value
 
 
 @dataclass
-class _Visits:
-    exchange: str
-    shapes: dict[str, object] = field(default_factory=dict)
-    found: dict[str, Inspection] = field(default_factory=dict)
-    error: BenchmarkError | None = None
-
-
 class Inspector:
-    def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
-        self._visits: dict[str, _Visits] = {}
+    """For one case."""
 
-    def visit(self, case: Case, side: str, contender: Contender) -> None:
-        if not side or not case.is_model:
-            return
-        visits, shapes = self._visits.get(case.name), contender.loaded["shapes"]
+    scratch: Path
+    _exchange: str = ""
+    _shapes: dict[str, object] = field(default_factory=dict)
+    _found: dict[str, Inspection] = field(default_factory=dict)
+    _error: BenchmarkError | None = None
+
+    def visit(self, side: str, sampler: Sampler) -> None:
+        shapes = sampler.loaded["shapes"]
         # A side may have been given other shapes since, to match the other side.
-        if visits is None or visits.shapes.get(side, shapes) != shapes:
-            visits = self._visits[case.name] = _Visits(tempfile.mkdtemp(dir=self._scratch))
-        if side in visits.shapes or visits.error:
+        if not self._exchange or self._shapes.get(side, shapes) != shapes:
+            self._exchange = tempfile.mkdtemp(dir=self.scratch)
+            self._shapes, self._found, self._error = {}, {}, None
+        if side in self._shapes or self._error:
             return
-        visits.shapes[side] = shapes
+        self._shapes[side] = shapes
         try:
-            visits.found[side] = inspection_of(contender.ask("inspect", exchange=visits.exchange))
+            reply = sampler.worker.ask("inspect", exchange=self._exchange)
+            self._found[side] = inspection_of(reply)
         except BenchmarkError as error:
-            visits.error = error
-        if visits.error or len(visits.found) == 2:
-            shutil.rmtree(visits.exchange)
+            self._error = error
+        if self._error or len(self._found) == 2:
+            shutil.rmtree(self._exchange)
 
-    def found(self, case: Case) -> tuple[Inspection, Inspection] | None:
-        """The base's and the head's. None unless both sides have run."""
-        visits = self._visits.get(case.name)
-        if visits and visits.error:
-            raise visits.error
-        if not visits or len(visits.found) < 2:
-            return None
-        return visits.found["base"], visits.found["head"]
+    def found(self) -> tuple[Inspection, Inspection] | None:
+        if self._error:
+            raise self._error
+        return (self._found["base"], self._found["head"]) if len(self._found) == 2 else None
 
 
 def inspection_of(reply: dict[str, Any]) -> Inspection:

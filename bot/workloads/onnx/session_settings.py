@@ -1,34 +1,31 @@
-"""What a worker is told to load."""
+"""What a worker is told about the session that it opens."""
 
 from pathlib import Path
 from typing import Any
 
-from bot.build.target import Subject
+from bot.build.target import Target
 from bot.config import CPU, TENSORRT, Case
 from bot.results.digests import digest
 
 
-def describe(
-    case: Case, subject: Subject, is_head: bool, cpus: list[int], scratch: Path
-) -> dict[str, Any]:
-    settings, threads = case.benchmark, min(case.threads, len(cpus))
-    common = {"threads": threads, "rows": case.rows, "feed": ""}
-    if subject.function:
-        return common | {"function": subject.function, "cpus": cpus[:threads], "fed": {}}
-    return common | {
-        "model": str(subject.model),
+def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
+    case, settings, is_base = target.case, target.case.benchmark, target.side == "base"
+    return {
+        "model": str(target.files[0]),
+        "scenario": "single_call",
+        "feed": "",
         "provider": case.provider,
-        "provider_options": _provider_options(case, subject, scratch),
+        "provider_options": _provider_options(target, scratch),
         "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
         # Other providers start threads of their own, which one CPU would strangle.
-        "cpus": cpus[:threads] if case.provider == CPU else [],
+        "cpus": cpus[: case.threads] if case.provider == CPU else [],
         "optimization": settings.optimization,
         "dims": case.dims,
         "shapes": settings.shapes,
         "ranges": settings.ranges,
         # The base may be older than an axis or an input that the config names.
-        "required_axes": list(case.own.dims) if is_head else [],
-        "required_inputs": [*case.own.shapes, *case.own.ranges] if is_head else [],
+        "required_axes": [] if is_base else list(case.own.dims),
+        "required_inputs": [] if is_base else [*case.own.shapes, *case.own.ranges],
     }
 
 
@@ -37,14 +34,15 @@ def device(case: Case) -> int:
     return int(named) if named.isdigit() else case.benchmark.device
 
 
-def _provider_options(case: Case, subject: Subject, scratch: Path) -> dict[str, Any]:
+def _provider_options(target: Target, scratch: Path) -> dict[str, Any]:
+    case = target.case
     options = dict(case.benchmark.provider_options.get(case.provider, {}))
     if case.on_nvidia:
         options["device_id"] = device(case)
     if case.provider == TENSORRT:
         # TensorRT's own key ignores the weights, so base and head would share one engine.
         identity = repr(
-            (subject.digest, case.dims, case.rows, case.part, case.benchmark.shapes, options)
+            (target.digest, case.dims, case.rows, case.part, case.benchmark.shapes, options)
         )
         root = Path(str(options.get("trt_engine_cache_path", scratch / "engines"))).expanduser()
         folder = root / digest(identity, 32)

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-TOLERANCE, TOLERANCE_OF_16_BITS, FLOOR = 1e-3, 1e-2, 1e-7
+from bot.config.schema import STORED_TOLERANCE
+
+TOLERANCE_OF_16_BITS, FLOOR = 1e-2, 1e-7
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Tolerance:
         """The relative and the absolute one."""
         if self.of_largest is not None:
             return 0.0, self.of_largest * largest
-        usual = TOLERANCE_OF_16_BITS if "float16" in self.kind else TOLERANCE
+        usual = TOLERANCE_OF_16_BITS if "float16" in self.kind else STORED_TOLERANCE
         return usual, usual * min(largest, 1) + FLOOR
 
 

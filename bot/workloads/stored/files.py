@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bot.build.target import require_file
+from bot.build.builder import require_file
 from bot.errors import BenchmarkError
 from bot.workloads.stored.discovery import DATA_SET_FILE
 

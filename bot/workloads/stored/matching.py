@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bot.errors import BenchmarkError
-from bot.worker.inputs import DTYPES
+from bot.worker.inputs.generated import DTYPES
 from bot.workloads.stored import files
 
 Types = Mapping[str, str]

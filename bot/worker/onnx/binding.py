@@ -1,4 +1,4 @@
-"""The call of a session that is timed."""
+"""Binds inputs to a session, so that only its call is left to time."""
 
 from __future__ import annotations
 

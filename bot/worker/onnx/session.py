@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import sys
 import time
@@ -10,10 +11,12 @@ from typing import Any
 
 import onnxruntime as ort
 
-from . import calls, feeding, inputs, inspection, values
-from .calls import CUDA, TENSORRT
-from .run_queue import RunQueue
-from .timing import Timed
+from .. import scenarios, value_file
+from ..inputs.generated import count_tokens
+from ..run_queue import RunQueue
+from ..timing import Timed
+from . import binding, inspection
+from .binding import CUDA, TENSORRT
 
 OPTIMIZATION = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,
@@ -27,7 +30,7 @@ STORED_FAULT = "The model failed on its stored inputs. Check that they are the o
 
 class Session(Timed):
     session: Any
-    feed: dict[str, inputs.Tensor]
+    scenario: scenarios.Scenario
 
     def locate_runtime(self) -> dict[str, Any]:
         return {"folder": os.path.dirname(os.path.realpath(ort.__file__))}
@@ -43,7 +46,7 @@ class Session(Timed):
     def replay(self, feed: str, outputs: str) -> dict[str, Any]:
         """From one file to another."""
         try:
-            values.save(outputs, calls.outputs(self.session, values.load(feed)))
+            value_file.save(outputs, binding.outputs(self.session, value_file.load(feed)))
         except Exception as error:
             raise ValueError(f"{STORED_FAULT} ONNX Runtime said: {error}") from error
         return {}
@@ -56,12 +59,14 @@ class Session(Timed):
         self.session = _open(job, providers)
         load_time = time.perf_counter() - start
         self.queue = RunQueue()
-        feed = self.feed = feeding.feed_for(self.session, job)
+        module = importlib.import_module(f".{job['scenario']}", scenarios.__name__)
+        self.scenario = module.prepare(self.session, job)
+        feed = self.scenario.feed
         fed = {
             name: list(tensor.shape) for name, tensor in feed.items() if hasattr(tensor, "shape")
         }
         try:
-            self.call = calls.bind(self.session, feed, job)
+            self.call = self.scenario.bind()
             gc.disable()
             first_run = self.time(1)["seconds"][0]
         except Exception as error:
@@ -80,13 +85,13 @@ class Session(Timed):
                 for item in self.session.get_inputs()
                 if item.name in fed
             },
-            "tokens": inputs.count_tokens(fed),
+            "tokens": count_tokens(fed),
             "providers": self.session.get_providers(),
             "runtime": ort.__version__,
         }
 
     def inspect(self, **request: Any) -> dict[str, Any]:
-        return inspection.inspect(self.session, self.feed, **request)
+        return inspection.inspect(self.session, self.scenario.feed, **request)
 
 
 def _providers(provider: str, options: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

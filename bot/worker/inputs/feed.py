@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import inputs, resizing, shapes, values
+from .. import value_file
+from . import generated, resizing, shapes
 
 
-def feed_for(session: Any, job: dict[str, Any]) -> dict[str, inputs.Tensor]:
+def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
     wanted = [item for item in session.get_inputs() if not item.type.startswith("optional")]
     signature = {item.name: item.shape for item in wanted}
     shapes.require_axes(signature, job["required_axes"])
     if job["feed"]:
         signature = {item.name: item.shape for item in session.get_inputs()}
-        return resizing.resize(values.load(job["feed"]), signature, job["rows"], job["dims"])
+        return resizing.resize(value_file.load(job["feed"]), signature, job["rows"], job["dims"])
     for name in job["required_inputs"]:
         if name not in signature:
             raise ValueError(
@@ -25,7 +26,7 @@ def feed_for(session: Any, job: dict[str, Any]) -> dict[str, inputs.Tensor]:
         shapes.set_rows(signature, resolved, job["rows"])
     length = shapes.sequence_length(signature, resolved)
     return {
-        item.name: inputs.generate(
+        item.name: generated.generate(
             item.name, item.type, resolved[item.name], job["ranges"].get(item.name), length
         )
         for item in wanted

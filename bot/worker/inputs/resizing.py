@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import inputs, shapes
+from . import generated, shapes
 
 
 def resize(
@@ -21,11 +21,11 @@ def resize(
     if rows:
         shapes.set_rows(signature, wanted, rows)
     for name, shape in wanted.items():
-        inputs.require_size(name, shape)
+        generated.require_size(name, shape)
     return feed | {name: repeat(tensor, wanted[name]) for name, tensor in tensors.items()}
 
 
-def repeat(tensor: inputs.Tensor, shape: list[int]) -> inputs.Tensor:
+def repeat(tensor: generated.Tensor, shape: list[int]) -> generated.Tensor:
     for axis, (stored, size) in enumerate(zip(tensor.shape, shape)):
         if size and not stored:
             raise ValueError("A stored input is empty, so it has nothing to repeat. Store a row.")

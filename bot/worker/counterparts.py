@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 
-def twins(ours: Collection[str], theirs: Collection[str]) -> dict[str, str]:
+def counterparts(ours: Collection[str], theirs: Collection[str]) -> dict[str, str]:
     """Matched by name, and the renamed ones in order."""
     new, gone = [n for n in ours if n not in theirs], [n for n in theirs if n not in ours]
     renamed = dict(zip(new, gone)) if len(new) == len(gone) else {}

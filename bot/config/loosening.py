@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from bot import config, units
-from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT
-from bot.results.metrics import METRICS
-from bot.stats.sequential import DEFAULT_BUDGET
+from bot import units
+from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT, Case
+from bot.config.schema import STORED_TOLERANCE, Benchmark
+from bot.results.metrics import DEFAULT_BUDGET, METRICS
 from bot.words import name
 
 RECIPE = ("model", "setup", "python", "runtimes", "provider_options", "results")
@@ -17,7 +17,7 @@ Loosened = tuple[str, str, Any]
 """A key, the metric if the key is a table, and the base's value."""
 
 
-def loosened_keys(new: config.Benchmark, old: config.Benchmark) -> Iterator[Loosened]:
+def loosened_keys(new: Benchmark, old: Benchmark) -> Iterator[Loosened]:
     if new.threshold > old.threshold:
         yield "threshold", "", old.threshold
     for metric in old.thresholds | new.thresholds:
@@ -37,7 +37,7 @@ def loosened_keys(new: config.Benchmark, old: config.Benchmark) -> Iterator[Loos
         yield "budget", "", old.budget  # too short a time ends as inconclusive, which passes
 
 
-def _threshold(settings: config.Benchmark, metric: str, may_be_main: bool = False) -> float:
+def _threshold(settings: Benchmark, metric: str, may_be_main: bool = False) -> float:
     """Only a harness's output shows which metric is its main one, and so is gated."""
     is_gated = metric in GATED_BY_DEFAULT
     if settings.format:
@@ -45,17 +45,13 @@ def _threshold(settings: config.Benchmark, metric: str, may_be_main: bool = Fals
     return settings.thresholds.get(metric, settings.threshold if is_gated else None) or math.inf
 
 
-def _tolerance(settings: config.Benchmark) -> float:
+def _tolerance(settings: Benchmark) -> float:
     """Stored outputs are checked even without one."""
-    from bot.workloads.stored.expected_outputs import (
-        TOLERANCE,  # needs numpy, which is slow to import
-    )
-
-    usual = TOLERANCE if settings.may_have_parts else math.inf
+    usual = STORED_TOLERANCE if settings.may_have_parts else math.inf
     return usual if settings.tolerance is None else settings.tolerance
 
 
-def describe(case: config.Case, old: config.Case) -> Iterator[str]:
+def describe(case: Case, old: Case) -> Iterator[str]:
     subject, new = name(case.own.name), case.benchmark
     loosened = list(loosened_keys(new, old.benchmark))
     for key, metric, value in loosened:

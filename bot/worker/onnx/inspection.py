@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import onnxruntime as ort
 
-from . import calls, tensors, values
+from .. import value_file
+from ..counterparts import counterparts
+from . import binding, tensors
 from .tensors import Tensors
-from .twins import twins
 
 CPU = "CPUExecutionProvider"
 
@@ -33,30 +34,30 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     whole, feed = feed, {name: each for name, each in feed.items() if hasattr(each, "shape")}
     if not os.path.exists(file := os.path.join(exchange, "call")):
         outputs, outlines = _run(session, whole)
-        values.save(file, {"feed": feed, "outputs": outputs, "outlines": outlines})
+        value_file.save(file, {"feed": feed, "outputs": outputs, "outlines": outlines})
         return _described(session, feed, outputs)
 
-    their_feed, theirs, their_outlines = values.load(file).values()
-    input_twins = twins(feed, their_feed)
+    their_feed, theirs, their_outlines = value_file.load(file).values()
+    same_inputs = counterparts(feed, their_feed)
     # Generated inputs depend on their name and type, which the change may have altered.
     borrowed = {
-        name: their_feed[twin].astype(feed[name].dtype, copy=False)
-        for name, twin in input_twins.items()
-        if tensors.can_lend(their_feed[twin], feed[name])
+        name: their_feed[other].astype(feed[name].dtype, copy=False)
+        for name, other in same_inputs.items()
+        if tensors.can_lend(their_feed[other], feed[name])
     }
     # One side may have further inputs. If both have, it is unknown which stands for which.
     is_same_call = len(borrowed) == min(len(feed), len(their_feed))
     outputs, outlines = _run(session, {**whole, **borrowed})
-    output_twins = twins(outputs, theirs)
+    same_outputs = counterparts(outputs, theirs)
     gaps = {
-        name: tensors.gap(outputs[name], theirs[twin])
-        if outlines[name] == their_outlines[twin]
+        name: tensors.gap(outputs[name], theirs[other])
+        if outlines[name] == their_outlines[other]
         else np.inf
-        for name, twin in output_twins.items()
-        if is_same_call and tensors.are_alike(outputs[name], theirs[twin])
+        for name, other in same_outputs.items()
+        if is_same_call and tensors.are_alike(outputs[name], theirs[other])
     }
-    matched = {"inputs": input_twins, "outputs": output_twins}
-    return {**_described(session, feed, outputs), "twins": matched, "gaps": gaps}
+    matched = {"inputs": same_inputs, "outputs": same_outputs}
+    return {**_described(session, feed, outputs), "counterparts": matched, "gaps": gaps}
 
 
 def _run(session: Any, feed: Tensors) -> tuple[Tensors, dict[str, str]]:
@@ -64,7 +65,7 @@ def _run(session: Any, feed: Tensors) -> tuple[Tensors, dict[str, str]]:
     options = ort.RunOptions()
     # A captured CUDA graph would be replayed on the timed call's buffers.
     options.add_run_config_entry("gpu_graph_id", "-1")
-    results = calls.outputs(session, feed, options).items()
+    results = binding.outputs(session, feed, options).items()
     return (
         {name: _array(result) for name, result in results},
         {name: _outline(result) for name, result in results},

@@ -1,0 +1,61 @@
+"""Runs one shell command under a stopwatch."""
+
+import contextlib
+import signal
+import sys
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from bot.errors import BenchmarkError, TimedOutError
+from bot.process import environment
+from bot.process.captured_output import CapturedOutput
+from bot.process.channel import Channel
+from bot.process.watchdog import guarded
+
+STOPWATCH = [sys.executable, "-I", "-S", str(environment.WORKER_FOLDER / "stopwatch.py")]
+NOT_FOUND = 127
+WATCH_INTERVAL = 0.25
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    peak_memory: int
+    status: int
+
+    @property
+    def error(self) -> BenchmarkError | None:
+        how = f"exit code {self.status}" if self.status > 0 else f"signal {-self.status}"
+        message = f"The command failed with {how}. The log has its output."
+        if self.status == NOT_FOUND:
+            message += " It runs in a fresh checkout, so make what git ignores with `setup`."
+        return BenchmarkError(message) if self.status else None
+
+
+def run(
+    command: str, cpus: list[int], timeout: float, output: CapturedOutput, **options: Any
+) -> Outcome:
+    """`options` are those of Popen. With no `cpus` it may use all."""
+    with contextlib.closing(Channel(timeout)) as channel, output.streams() as streams:
+        descriptor, script = channel.far_end.fileno(), environment.keeping_hook(command).encode()
+        arguments = [str(descriptor), " ".join(map(str, cpus))]
+        with guarded([*STOPWATCH, *arguments, script], pass_fds=[descriptor], **streams, **options):
+            channel.far_end.close()
+            outcome = _await(channel, timeout, output)
+    if outcome.status:
+        output.log()
+    return outcome
+
+
+def _await(channel: Channel, timeout: float, output: CapturedOutput) -> Outcome:
+    deadline = time.monotonic() + timeout
+    while not channel.wait(min(WATCH_INTERVAL, timeout)):
+        output.limit()
+        if time.monotonic() >= deadline:
+            output.log()
+            raise TimedOutError.after("command", timeout)
+    try:
+        return Outcome(*channel.receive().values())
+    except ConnectionResetError:  # it signalled its whole process group
+        return Outcome(0.0, 0, -signal.SIGTERM)

@@ -1,0 +1,14 @@
+"""The ways to drive a session. Each module here has a `prepare(session, job)` that returns one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+
+class Scenario(Protocol):
+    feed: dict[str, Any]
+    """The inputs of a sample's first call, which are reported and whose outputs are checked."""
+
+    def bind(self) -> Callable[[], object]:
+        """What is timed: it makes the calls of one sample, and does nothing else."""

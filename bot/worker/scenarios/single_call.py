@@ -1,0 +1,21 @@
+"""A sample is one call, always on the same inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..inputs.feed import feed_for
+from ..onnx import binding
+
+
+class SingleCall:
+    def __init__(self, session: Any, job: dict[str, Any]) -> None:
+        self._session, self._job = session, job
+        self.feed = feed_for(session, job)
+
+    def bind(self) -> Callable[[], object]:
+        return binding.bind(self._session, self.feed, self._job)
+
+
+prepare = SingleCall

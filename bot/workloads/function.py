@@ -1,0 +1,66 @@
+"""A Python function of the user's, which returns the callable to time."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from bot.build.builder import Builder, require_file
+from bot.build.target import Target
+from bot.config import Case
+from bot.process.launchers import Launcher
+from bot.process.turns import Sampler
+from bot.process.watchdog import kill_descendants
+from bot.process.worker import Worker
+from bot.workloads.in_worker import InWorker
+from bot.workloads.stored import discovery
+from bot.workloads.user_code import UserCode
+
+CRASH = "The function crashed with {}. The log has its output."
+
+
+class Function(UserCode, InWorker):
+    def accepts(self, case: Case) -> bool:
+        return bool(case.benchmark.function)
+
+    def download(self, builder: Builder, cases: Sequence[Case]) -> None:
+        super().download(builder, cases)
+        discovery.download(builder, cases)
+
+    def parts(self, builder: Builder, case: Case) -> list[Case]:
+        return discovery.wanted(case, discovery.parts(case, "", discovery.inputs(builder, case)))
+
+    def target(self, builder: Builder, case: Case, side: str) -> Target:
+        path = (case.benchmark.function or "").rpartition(":")[0]
+        require_file(builder.workdir(case.benchmark).root / path, path)
+        return builder.target(case, side)
+
+    @contextlib.contextmanager
+    def sampler(self, target: Target, **wishes: Any) -> Iterator[Sampler]:
+        settings = target.case.benchmark
+        job: dict[str, Any] = {"function": settings.function, "feed": "", "fed": {}}
+        job |= self.job(target) | wishes
+        with contextlib.ExitStack() as cleanup:
+            with target.blamed():
+                job["feed"] = job["feed"] or self._feed(target.case)
+                # An interpreter of its own, so that no two share a layout or a hash seed.
+                options = {"cwd": target.root, "env": self.environment(target)}
+                launcher = Launcher(target.python, "function:Function", **options)
+                cleanup.callback(launcher.close)
+                launcher.wait_until_ready()
+            blame = target.side, target.root
+            worker = Worker(launcher, settings.timeout, "function", CRASH, blame)
+            cleanup.callback(worker.close)
+            cleanup.callback(lambda: kill_descendants(worker.pid) if worker.is_open else None)
+            sampler = Sampler(worker, job)
+            if not self.is_checked(target):
+                worker.ask("log_imports")
+                with target.blamed():
+                    self.check_imports(target)
+            yield sampler
+
+    def _feed(self, case: Case) -> str:
+        if not case.stored:
+            return ""
+        from bot.workloads.stored import feeds  # numpy takes 0.1 s to import
+
+        return feeds.for_function(case.stored, self.testbed.scratch)

@@ -1,0 +1,57 @@
+"""Finds a benchmark's models, and the files that hold their weights."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from bot.build.builder import Builder, normal_path, require_file
+from bot.config import Benchmark
+from bot.errors import MissingFileError
+from bot.formats.onnx_model import weight_files
+from bot.workloads.stored import discovery
+
+SUFFIXES = (".onnx", ".ort")
+
+
+def download(builder: Builder, benchmarks: Sequence[Benchmark]) -> None:
+    """Only the models' own files, unless there is a `setup`."""
+    for setup in filter(None, {benchmark.setup for benchmark in benchmarks}):
+        builder.side.whole(setup)
+    plain = {normal_path(b.model): b.names_many_models for b in benchmarks if not b.setup}
+    for pattern in filter(plain.get, plain):
+        builder.side.provide_tree(discovery.fixed_part(pattern))
+    for path, file in builder.side.provide([path for path in plain if not plain[path]]).items():
+        if os.access(file, os.R_OK) and file.is_file() and file.stat().st_size:
+            builder.side.provide(_beside(path, weight_files(file) or ()))
+
+
+def models(builder: Builder, benchmark: Benchmark) -> dict[str, str]:
+    """Their paths, by the names that they give to parts."""
+    pattern = normal_path(benchmark.model)
+    if not benchmark.names_many_models:
+        return {"": pattern}
+    start = builder.tree(benchmark, fixed := discovery.fixed_part(pattern))
+    if start.is_file() and fixed == pattern:
+        return {"": pattern}
+    if not (names := discovery.find(pattern, start, lambda path: path.suffix.lower() in SUFFIXES)):
+        raise MissingFileError(
+            f"There is no .onnx or .ort file in {benchmark.model}. Commit one, make it with "
+            "`setup`, or correct the path, which starts at the repository's root."
+        )
+    return {discovery.USUAL_NAME.sub("", n): normal_path(posixpath.join(fixed, n)) for n in names}
+
+
+def with_weights(builder: Builder, benchmark: Benchmark, path: str) -> list[Path]:
+    require_file(model := builder.file(benchmark, path), path, builder.remedy)
+    shown = _beside(path, weights := weight_files(model) or ())
+    places = [] if benchmark.setup else builder.side.provide(shown).values()
+    if any(place.exists() and not place.is_relative_to(model.parent) for place in places):
+        model = builder.side.whole("") / path  # some weights are links, and only there
+    for name, full in zip(weights, shown, strict=True):
+        require_file(model.parent / name, full)
+    return [model, *(model.parent / name for name in weights)]
+
+
+def _beside(model: str, names: Iterable[str]) -> list[str]:
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(model), name)) for name in names]

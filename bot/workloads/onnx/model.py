@@ -1,0 +1,107 @@
+"""The workload of an ONNX model."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from bot.build.builder import Builder, normal_path
+from bot.build.checkouts import Diff
+from bot.build.target import Target
+from bot.config import Case
+from bot.errors import MissingPartError
+from bot.formats import onnx_model
+from bot.process import schedule, turns
+from bot.results.evidence import Run
+from bot.results.outputs import Inspection
+from bot.results.profile import Graph, Profile, after_warm_up
+from bot.workloads.function import Function
+from bot.workloads.in_worker import plan_alone
+from bot.workloads.onnx import files, sameness
+from bot.workloads.onnx.sessions import Sessions
+from bot.workloads.profile_files import read_profile
+from bot.workloads.stored import discovery
+from bot.workloads.testbed import Testbed
+
+
+class Model(Sessions):
+    profiles_its_samples = True
+
+    def __init__(self, testbed: Testbed) -> None:
+        super().__init__(testbed)
+        self._references = Function(testbed)
+        self._found: dict[object, dict[str, str]] = {}
+
+    def accepts(self, case: Case) -> bool:
+        return bool(case.benchmark.model)
+
+    def download(self, builder: Builder, cases: Sequence[Case]) -> None:
+        discovery.download(builder, cases)
+        files.download(builder, [case.benchmark for case in cases])
+
+    def parts(self, builder: Builder, case: Case) -> list[Case]:
+        found, named, settings = [], discovery.inputs(builder, case), case.benchmark
+        for label, path in self._models(builder, case).items():
+            has_own = settings.names_many_models and not named
+            stored = discovery.data_sets_beside(builder.file(settings, path)) if has_own else named
+            found += discovery.parts(case, label, stored)
+        return discovery.wanted(case, found)
+
+    def target(self, builder: Builder, case: Case, side: str) -> Target:
+        if (path := self._models(builder, case).get(case.label)) is None:
+            raise MissingPartError(f"There is no model {case.label}.")
+        return builder.target(case, side, files.with_weights(builder, case.benchmark, path))
+
+    def unchanged(self, diff: Diff, cases: Sequence[Case]) -> list[Case]:
+        single = [c for c in cases if not (c.benchmark.setup or c.benchmark.may_have_parts)]
+        same = sameness.by_git((normal_path(case.benchmark.model) for case in single), diff)
+        return [case for case in single if normal_path(case.benchmark.model) in same]
+
+    def are_same(self, base: Target, head: Target) -> bool:
+        return sameness.by_bytes(base, head)
+
+    def share_runtime(self, base: Target, head: Target) -> bool:
+        return base.python == head.python or self._runtime(head) == self._runtime(base)
+
+    def run_beside(self, target: Target, reference: Target) -> list[Run]:
+        """They take turns, each of its own length."""
+        with self.sampler(target) as model:
+            fed = {"feed": model.job["feed"], "fed": model.loaded["shapes"]}
+            with self._references.sampler(reference, **fed) as other:
+                turns.take({each: plan_alone(target, each) for each in (model, other)})
+                return [self.result(target, model), self.result(reference, other)]
+
+    def has_profile(self, case: Case) -> bool:
+        return True
+
+    def profiles(self, base: Target, head: Target, again: bool = False) -> list[Profile]:
+        found, plan = [], None
+        fit_together = self.habits[head.case.name].fit_together
+        for group in [[base, head]] if fit_together else [[base], [head]]:
+            with contextlib.ExitStack() as running:
+                opened = (
+                    self.sampler(t, profile=str(self.testbed.scratch / t.side)) for t in group
+                )
+                samplers = list(map(running.enter_context, opened))
+                plan = plan or schedule.profiled(max(sampler.call for sampler in samplers))
+                self.play(group, samplers, plan)
+                traces = [Path(sampler.worker.ask("inspect")["path"]) for sampler in samplers]
+            for trace in traces:
+                found.append(read_profile(trace))
+                trace.unlink()
+        return after_warm_up(found, plan.turns if plan else None)
+
+    def graph(self, target: Target) -> Graph:
+        return onnx_model.graph(target.files[0])
+
+    def inspections(self, case: Case) -> tuple[Inspection, Inspection] | None:
+        return self.inspectors[case.name].found()
+
+    def _models(self, builder: Builder, case: Case) -> dict[str, str]:
+        key = builder.side.label, case.benchmark.model, case.benchmark.setup
+        if key not in self._found:
+            self._found[key] = files.models(builder, case.benchmark)
+        return self._found[key]
+
+    def _runtime(self, target: Target) -> str:
+        with self.worker(target) as worker:
+            return str(worker.ask("locate_runtime")["folder"])

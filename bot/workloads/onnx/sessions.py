@@ -1,0 +1,100 @@
+"""Opens a model in a worker, on the CPU or a GPU, and times it."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from bot.build.target import Target
+from bot.config import CPU, Case
+from bot.host import gpu
+from bot.process import turns
+from bot.process.schedule import Schedule
+from bot.process.turns import Sampler
+from bot.process.worker import Worker
+from bot.results.evidence import Run
+from bot.workloads.in_worker import MEMORY_MARGIN, InWorker
+from bot.workloads.onnx import session_settings
+from bot.workloads.onnx.inspection import Inspector
+from bot.workloads.testbed import Testbed
+
+CRASH = (
+    "The worker crashed with {}. Run the model in ONNX Runtime alone to see why; "
+    "if it needs particular inputs, set `ranges`."
+)
+
+
+class Sessions(InWorker):
+    def __init__(self, testbed: Testbed) -> None:
+        super().__init__(testbed)
+        self.inspectors = defaultdict[str, Inspector](lambda: Inspector(testbed.scratch))
+        self._feeds: dict[object, str] = {}
+        self._checked: set[object] = set()
+        self._gpus: dict[int, gpu.Gpu | None] = {}
+
+    def expect(self, target: Target, rounds: int) -> None:
+        if target.python is None:
+            self.testbed.launchers.start(None, rounds)
+
+    def next_round(self) -> None:
+        self.testbed.launchers.next_round()
+
+    def worker(self, target: Target) -> contextlib.closing[Worker]:
+        with target.blamed():
+            launcher = self.testbed.launchers.get(target.python)
+        timeout, blame = target.case.benchmark.timeout, (target.side, target.root)
+        return contextlib.closing(Worker(launcher, timeout, "model", CRASH, blame))
+
+    @contextlib.contextmanager
+    def sampler(self, target: Target, **wishes: Any) -> Iterator[Sampler]:
+        session = session_settings.describe(target, self.testbed.cpus, self.testbed.scratch)
+        job, device = self.job(target) | session | wishes, self._gpu(target.case)
+        if target.case.stored:
+            job["feed"] = self._feed(target, job)
+        with self.worker(target) as worker:
+            before = device and device.memory()
+            sampler = Sampler(worker, job)
+            if before and (after := device and device.memory()):
+                sampler.loaded["gpu_memory"] = max(after[0] - before[0], 0)
+            yield sampler
+            if target.side:  # once it has been measured
+                self.inspectors[target.case.name].visit(target.side, sampler)
+
+    def play(self, targets: Sequence[Target], samplers: list[Sampler], plan: Schedule) -> list[Run]:
+        case = targets[0].case
+        # A device works on for a stopped process.
+        if plan.slice and samplers[1:] and case.provider == CPU:
+            turns.take_in_slices(samplers, plan.turns, plan.slice)
+            return list(map(self.result, targets, samplers))
+        runs = super().play(targets, samplers, plan)
+        if device := self._gpu(case):
+            self.testbed.notes += device.disturbances(own_processes=len(samplers))
+        return runs
+
+    def has_room(self, loaded: Sampler, target: Target, growth: int) -> bool:
+        device = self._gpu(target.case)
+        needed = (loaded.loaded.get("gpu_memory", 0) + growth) * MEMORY_MARGIN
+        is_full = device and (memory := device.memory()) and memory[1] < needed
+        return not is_full and super().has_room(loaded, target, growth)
+
+    def _feed(self, target: Target, job: dict[str, Any]) -> str:
+        """The base is not held to outputs that the head stores, even when it takes its place."""
+        from bot.workloads.stored import feeds  # numpy takes 0.1 s to import
+
+        case = target.case
+        key = case.stored, target.files, target.python, case.provider
+        check = case.own.name, case.part, case.provider, case.runtime  # once for all its sizes
+        checks = target.side != "base" and check not in self._checked
+        if checks or key not in self._feeds:
+            with self.worker(target) as worker:
+                self._feeds[key] = feeds.for_model(target, worker, job, self.testbed, checks)
+            self._checked |= {check} if checks else set()
+        return self._feeds[key]
+
+    def _gpu(self, case: Case) -> gpu.Gpu | None:
+        if not case.on_nvidia:
+            return None
+        if (device := session_settings.device(case)) not in self._gpus:
+            found = self._gpus[device] = gpu.find(device)
+            self.testbed.gpus += [found.description] if found else []
+        return self._gpus[device]
