@@ -144,7 +144,7 @@ runs:
       run: |
         unset GITHUB_TOKEN GH_TOKEN GITHUB_ENTERPRISE_TOKEN GH_ENTERPRISE_TOKEN LAGGARD_TOKEN
         unset INPUT_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
-        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.commands.action confirm
+        exec "$LAGGARD_HOME/venv/bin/python" -I -X utf8 -m bot.commands.action confirm-suspects
 
     - id: publish
       name: Publish

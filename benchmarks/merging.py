@@ -13,7 +13,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from bot.commands import demo_project
+from bot.commands import demo
 from bot.formats import report_file
 from bot.process.resources import open_resources
 from bot.results.matrix import Job
@@ -47,7 +47,7 @@ def main() -> None:
         report = report_file.load(options.report)
     else:
         with open_resources(lambda _step, _done: None) as resources:
-            report = demo_project.demo(resources, resources.scratch / "site")[1]
+            report = demo.record_project(resources, resources.scratch / "site")[1]
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, f"{shard}.json") for shard in range(1, options.shards + 1)]
         for shard, file in enumerate(files, 1):

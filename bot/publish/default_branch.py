@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 
 from bot.errors import GitHubError, RefusedError
 from bot.publish import acceptance
-from bot.publish import alerts as alerting
-from bot.publish.alerts import about
+from bot.publish.alerts import about, accept, forget, recorded
+from bot.publish.github.comments import Thread
 from bot.publish.github.events import Run
 from bot.publish.github.repository import Pull, Repository
-from bot.publish.github.threads import Thread
-from bot.publish.markdown import announcement, marker
+from bot.publish.markdown import alert_comment, marker
 from bot.publish.pull_request import read_label
 from bot.results.records import Alert, State
 from bot.results.report import Report
@@ -23,7 +22,7 @@ Place = tuple[Thread, str]
 
 
 @dataclass
-class Announcer:
+class PushPublisher:
     repository: Repository
     branch: str
     run: Run
@@ -32,7 +31,7 @@ class Announcer:
     address: str | None = None
     errors: list[GitHubError] = field(default_factory=list)
 
-    def announce(self) -> None:
+    def comment(self) -> None:
         for culprit in list(self.report.culprits):
             for alerts in self._raised_by(culprit):
                 with self._forgetting_on_failure(alerts):
@@ -47,7 +46,7 @@ class Announcer:
     def _raised_by(self, culprit: Report) -> list[list[Alert]]:
         """Grouped by the commits that they blame."""
         groups = defaultdict(list)
-        for alert in alerting.recorded(self.report):
+        for alert in recorded(self.report):
             is_new = alert.state is State.OPEN and alert.raised_at == self.report.head
             if is_new and alert.last_slow == culprit.head and about([alert], culprit.alerts):
                 groups[alert.first_slow, alert.shape].append(alert)
@@ -62,16 +61,16 @@ class Announcer:
             accepted = self.repository.api.persist(functools.partial(self._accepted, pull))
             culprit = acceptance.apply(accepted, culprit)
             covered = [alert for alert in alerts if not about([alert], culprit.alerts)]
-            self.report = alerting.accept(self.report, covered)
+            self.report = accept(self.report, covered)
         if not (alerts := [alert for alert in alerts if about([alert], culprit.alerts)]):
             return
-        title = announcement.title(culprit, alerts).replace("`", "")
+        title = alert_comment.title(culprit, alerts).replace("`", "")
         on_pull, on_commit, issue = self._places(pull, alerts[0].first_slow, title)
 
         def write(thread: Thread, beginning: str) -> None:
             self.address = thread.keep_one(
                 beginning,
-                lambda bodies: announcement.add(
+                lambda bodies: alert_comment.add(
                     marker.newest(bodies), beginning, culprit, alerts, self.run.url
                 ),
             )
@@ -90,9 +89,9 @@ class Announcer:
 
         def revise(bodies: list[str]) -> str | None:
             body = marker.newest(bodies) or ""
-            told = [alert for alert in alerts if announcement.tells_of(body, alert)]
+            told = [alert for alert in alerts if alert_comment.tells_of(body, alert)]
             untold.difference_update(told)
-            return announcement.amend(body, told) if told else None
+            return alert_comment.amend(body, told) if told else None
 
         for thread, beginning in filter(None, self._places(self._merged_by(commit), commit)):
             sought = len(untold)
@@ -138,4 +137,4 @@ class Announcer:
             yield
         except GitHubError as error:
             self.errors.append(error)
-            self.report = alerting.forget(self.report, alerts)
+            self.report = forget(self.report, alerts)

@@ -1,45 +1,25 @@
 """A report from a run that had no write token. A fork's code made it, so none of it is trusted."""
 
 import posixpath
-from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from bot.errors import UsageError
 from bot.git import FULL_HASH
 from bot.publish import acceptance
-from bot.publish.github import events
-from bot.publish.github.events import Finished, Proposal, Run
+from bot.publish.github.events import ForkRun, PullRequest, Run
 from bot.publish.github.repository import Repository
 from bot.publish.markdown import summary
-from bot.publish.pull_request import Review, load
+from bot.publish.pull_request import PullPublisher
 from bot.results.report import Report
 
 OUTDATED = "the pull request has a newer commit, or is closed"
 
 
-def comment_file(file: Path, config: str, job_id: str, env: Mapping[str, str]) -> str:
-    """Says what was done."""
-    if not (token := env.get("GITHUB_TOKEN")):
-        raise UsageError("There is no token. Give the step `GITHUB_TOKEN: ${{ github.token }}`.")
-    if not isinstance(finished := events.activity(env), events.Finished):
-        return "Nothing to publish: the run was not for a pull request."
-    repository = Repository.of_workflow(env, token, events.BOT)
-    run = events.run(env, job_id, ())
-    if not (found := review(repository, finished, run, load(file), config)):
-        return f"Nothing to publish: {OUTDATED}."
-    found.comment()
-    found.set_status(fails_on_slowdown=True)
-    if found.errors:
-        raise found.errors[0]
-    return "\n".join([*found.warnings, found.address or "Nothing needs a comment."])
-
-
-def review(
-    repository: Repository, finished: Finished, run: Run, report: Report, config: str
-) -> Review | None:
+def publisher(
+    repository: Repository, fork: ForkRun, run: Run, report: Report, config: str
+) -> PullPublisher | None:
     """None if the pull request has moved on or is closed."""
-    proposal = _proposal(repository, finished, report, posixpath.normpath(config))
+    target = _pull_request(repository, fork, report, posixpath.normpath(config))
     # Only the label and the data branch can say these things.
     bare = replace(report, record=None, culprits=[], updates=[], trends={})
     try:
@@ -47,12 +27,12 @@ def review(
         summary.render(bare, summary.COMMENT_BYTES)
     except (ArithmeticError, LookupError, ValueError):
         raise UsageError("The report has values that cannot have been measured.") from None
-    return Review(repository, proposal, run, bare) if proposal else None
+    return PullPublisher(repository, target, run, bare) if target else None
 
 
-def _proposal(
-    repository: Repository, run: Finished, report: Report, config: str
-) -> Proposal | None:
+def _pull_request(
+    repository: Repository, run: ForkRun, report: Report, config: str
+) -> PullRequest | None:
     """GitHub names the pull request, never the report."""
     if report.config != config:
         raise UsageError(
@@ -73,4 +53,4 @@ def _proposal(
         )
     # One branch can have a pull request into each of several others.
     pull = max(pulls, key=lambda pull: pull.merge_commit_sha == report.head)
-    return Proposal(report.head, base, run.pushed, pull.number)
+    return PullRequest(report.head, base, run.pushed, pull.number)

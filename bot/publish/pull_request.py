@@ -1,4 +1,4 @@
-"""From a proposal's report to its comment and its status. Runs none of the user's code."""
+"""From a pull request's report to its comment and its status. Runs none of the user's code."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from bot import config
 from bot.errors import GitHubError, RefusedError
 from bot.formats import report_file
 from bot.publish import acceptance, wording
-from bot.publish.github.events import Proposal, Run
+from bot.publish.github.events import PullRequest, Run
 from bot.publish.github.repository import IssueEvent, Pull, Repository
 from bot.publish.markdown import comment, marker
 from bot.results.report import Report
@@ -22,17 +22,17 @@ def load(path: Path) -> Report:
     """A file or a folder. One shard alone is merged too, which shows that others are missing."""
     if path.is_file() and not (report := report_file.load(path)).job.is_part:
         return report
-    from bot.merge.files import merge_reports  # needs numpy, which is slow to import
+    from bot.merge.files import merge_reports  # a job that is no shard need not wait for this
 
     return merge_reports([path])
 
 
 @dataclass
-class Review:
+class PullPublisher:
     """Whatever fails, `report` stays, with what the label is known to cover marked as accepted."""
 
     repository: Repository
-    proposal: Proposal
+    target: PullRequest
     run: Run
     report: Report
     labelled_by: str | None = None
@@ -44,8 +44,8 @@ class Review:
     _replaced: str | None = None
 
     def comment(self) -> None:
-        number = self.proposal.number
-        if number is None or (self.proposal.queued and not self.report.alerts):
+        number = self.target.number
+        if number is None or (self.target.queued and not self.report.alerts):
             return
         try:
             self.address = self.repository.pull_comments(number).keep_one(
@@ -55,13 +55,13 @@ class Review:
                 has_rivals=bool(self.report.alerts) or not self.run.is_first,
             )
         except GitHubError as error:
-            if isinstance(error, RefusedError) and self.proposal.read_only:
+            if isinstance(error, RefusedError) and self.target.read_only:
                 self.warnings.append(CANNOT_COMMENT)
             else:
                 self.errors.append(error)
 
     def set_status(self, fails_on_slowdown: bool) -> None:
-        if self._is_overruled or not (self.proposal.number or self.proposal.queued):
+        if self._is_overruled or not (self.target.number or self.target.queued):
             return
         own_config = "" if self.report.config == config.DEFAULT_NAME else self.report.config
         context = " / ".join(filter(None, ["laggard", own_config, self.run.job]))
@@ -69,10 +69,10 @@ class Review:
         state, text = states.get(self.report.exit_code, "error"), wording.headline(self.report)
         try:
             self.repository.set_status(
-                self.proposal.pushed, context, state, text.replace("`", ""), self.run.url
+                self.target.pushed, context, state, text.replace("`", ""), self.run.url
             )
         except RefusedError as error:  # the job's own result is a check too
-            self.warnings += [] if self.proposal.read_only else [f"No commit status. {error}"]
+            self.warnings += [] if self.target.read_only else [f"No commit status. {error}"]
         except GitHubError as error:
             self.errors.append(error)
 
@@ -85,11 +85,11 @@ class Review:
         label, accepted = read_label(self.repository, pull, before)
         self.report = acceptance.apply(accepted, self.report)
         self.labelled_by = (label.actor.login if label.actor else "ghost") if label else None
-        if self.proposal.queued:
+        if self.target.queued:
             return None
         if label is None:  # what it covered is open again
             before = replace(before, open=before.accepted | before.open)
-        now = marker.Memory(
+        now = marker.State(
             self.run.order,
             acceptance.digest(self.report.head),
             label.id if label else 0,
@@ -103,23 +103,23 @@ class Review:
         was_overwritten = self._written and earlier != self._replaced
         gives_way = was_overwritten and bool(before.open) == bool(now.open)
         self._is_overruled = before.run > now.run or (is_sibling and is_milder)
-        is_outdated = pull.state != "open" or pull.head.sha != self.proposal.pushed
+        is_outdated = pull.state != "open" or pull.head.sha != self.target.pushed
         if self._is_overruled or is_outdated or (is_sibling and gives_way):
             return earlier
         first_line = marker.write(marker.start(self.report.config, self.run.job), now)
         remarks = comment.remarks(self.report, self.labelled_by, self.run.url)
         self._replaced = earlier
         self._written = comment.compose(
-            self.report, first_line, before, self.proposal.pushed, remarks
+            self.report, first_line, before, self.target.pushed, remarks
         )
         return self._written
 
 
 def read_label(
-    repository: Repository, pull: Pull, memory: marker.Memory
+    repository: Repository, pull: Pull, state: marker.State
 ) -> tuple[IssueEvent | None, acceptance.Sizes]:
     """Each run looks for the label before it edits, so a new label meets the sizes that it saw."""
     label = repository.labelling(pull, acceptance.LABEL)
     if label is None:
         return None, {}
-    return label, memory.accepted | ({} if label.id == memory.label else memory.open)
+    return label, state.accepted | ({} if label.id == state.label else state.open)

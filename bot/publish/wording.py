@@ -15,6 +15,9 @@ from bot.results.metrics import METRICS
 from bot.results.report import Report
 from bot.words import counted, label, name, percent, signed
 
+COLUMNS = ["Benchmark", "Base", "Head", "Change (95% interval)"]
+"""Of a table of findings, before the verdict."""
+
 
 def headline(report: Report) -> str:
     cases = worst_of_each_case(report.findings)

@@ -148,12 +148,12 @@ def test_a_forks_report_is_published_by_another_job(team, github):
 
     github.denied = set()
     assert run(team, team.finished(event)).code == 2  # it would have had to run the fork's code
-    relay = run(team, team.finished(event), reports=fork.outputs["report"])
-    assert (relay.code, relay.outputs["verdict"], github.places) == (0, "slower", [1])
+    published = run(team, team.finished(event), reports=fork.outputs["report"])
+    assert (published.code, published.outputs["verdict"], github.places) == (0, "slower", [1])
 
     env = Job(team, team.finished(event), {"GITHUB_TOKEN": TOKEN}).env
     said = subprocess.check_output([LAGGARD, "publish", fork.outputs["report"]], env=env, text=True)
-    assert (said.strip(), github.places) == (relay.outputs["comment-url"], [1])
+    assert (said.strip(), github.places) == (published.outputs["comment-url"], [1])
     assert [status["state"] for status in github.statuses] == ["failure"] * 2
 
 

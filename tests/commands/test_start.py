@@ -12,8 +12,9 @@ from support import models
 from support.project import LAGGARD, ROOT
 
 from bot import config
-from bot.commands.main import COMMANDS
+from bot.commands.cli import laggard
 
+COMMANDS = list(laggard.commands.values())
 WORKFLOW = ".github/workflows/laggard.yml"
 SCHEMA = ROOT / "config/laggard.schema.json"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

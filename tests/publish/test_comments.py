@@ -85,7 +85,7 @@ def test_users_text_stays_text(name, node, note):
     def shape(finding, change):
         result = report(finding, gate_changes=[change], trends={finding.benchmark: [0.0, 0.1]})
         remarks = comment.remarks(result, finding.benchmark, "")
-        body = comment.compose(result, "<!-- -->", marker.Memory(), "pushed", remarks)
+        body = comment.compose(result, "<!-- -->", marker.State(), "pushed", remarks)
         assert not re.search(r"\n\s*(<!--|::)", body)
         html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(body)
         outside_code = re.sub(r"<code>.*?</code>", "", html)

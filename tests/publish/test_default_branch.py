@@ -6,7 +6,7 @@ import pytest
 from support.publishing import MACHINE, RUN_URL, clean, push, report, repository, slower
 
 from bot.merge.shards import join
-from bot.publish.default_branch import Announcer
+from bot.publish.default_branch import PushPublisher
 from bot.publish.github.events import Run
 from bot.results.matrix import Job, Source
 from bot.results.records import Alert, Record, Shape, State
@@ -26,9 +26,9 @@ def recorded(*alerts, change=0.12, updates=()):
 
 
 def announce(github, result):
-    announcer = Announcer(repository(github), "main", Run("", (9, 1), RUN_URL), result)
-    announcer.announce()
-    return announcer
+    publisher = PushPublisher(repository(github), "main", Run("", (9, 1), RUN_URL), result)
+    publisher.comment()
+    return publisher
 
 
 def test_a_step_is_told_once_on_the_pull_request_that_brought_it(hub):
@@ -110,9 +110,9 @@ def test_the_label_covers_the_size_that_was_reported(hub, change, state):
 def test_what_could_not_be_told_is_not_stored(github):
     github.merge(1, C)
     github.denied = {"pull-requests"}
-    announcer = announce(github, recorded(alert(), alert("n", D, D)))
-    assert announcer.report.record.alerts == [alert("n", D, D)]
-    assert "pull-requests: write" in str(announcer.errors[0])
+    publisher = announce(github, recorded(alert(), alert("n", D, D)))
+    assert publisher.report.record.alerts == [alert("n", D, D)]
+    assert "pull-requests: write" in str(publisher.errors[0])
 
 
 def test_a_fix_that_could_not_be_told_is_not_stored(github):

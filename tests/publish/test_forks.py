@@ -15,7 +15,7 @@ from support.publishing import RUN_URL, report, repository, slower
 from bot.errors import LaggardError
 from bot.formats import report_file
 from bot.publish import forks
-from bot.publish.github.events import Finished, Run
+from bot.publish.github.events import ForkRun, Run
 from bot.results.evidence import Evidence, Measurement
 from bot.results.evidence import Run as Timed
 from bot.results.explanation import Cause, Explanation, Operator
@@ -32,8 +32,8 @@ def open_pulls(github):
 
 
 def publish(github, result, pushed=PUSHED):
-    finished, run = Finished(pushed, "fork", "pull-1"), Run("", (1, 1), RUN_URL)
-    if review := forks.review(repository(github), finished, run, result, "./laggard.toml"):
+    finished, run = ForkRun(pushed, "fork", "pull-1"), Run("", (1, 1), RUN_URL)
+    if review := forks.publisher(repository(github), finished, run, result, "./laggard.toml"):
         review.comment()
         review.set_status(fails_on_slowdown=True)
     return review

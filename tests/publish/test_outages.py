@@ -173,9 +173,7 @@ def play(github, seed):
     random.seed(seed)
     github.reset()
     github.meddle = faults(chance, timeline)
-    github.add_comment(
-        1, marker.write(marker.start("laggard.toml", ""), marker.Memory((9, 9))), "x"
-    )
+    github.add_comment(1, marker.write(marker.start("laggard.toml", ""), marker.State((9, 9))), "x")
     for _ in range(chance.choice([0] * 9 + [300])):
         github.add_comment(1, "a remark", "someone")
     pushed_at, head, is_slow = 0.0, "", False

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from bot.publish.github.api import Api
-from bot.publish.github.events import Proposal, Run
+from bot.publish.github.events import PullRequest, Run
 from bot.publish.github.repository import Repository
-from bot.publish.pull_request import Review
+from bot.publish.pull_request import PullPublisher
 from bot.results.evidence import Machine
 from bot.results.findings import Finding, Verdict
 from bot.results.report import Report
@@ -45,13 +45,15 @@ def repository(github, clock=None):
     return Repository(Api(github.api_url, "o/r", TOKEN, clock or InstantClock()), BOT)
 
 
-def finish(github, result, run=1, job="", clock=None, is_first=False, **proposal):
+def finish(github, result, run=1, job="", clock=None, is_first=False, **options):
     """A run publishes its report on pull request 1."""
-    sides = Proposal(result.head, result.base, result.head, 1, **proposal)
-    review = Review(repository(github, clock), sides, Run(job, (run, 1), RUN_URL, is_first), result)
-    review.comment()
-    review.set_status(fails_on_slowdown=True)
-    return review
+    sides = PullRequest(result.head, result.base, result.head, 1, **options)
+    publisher = PullPublisher(
+        repository(github, clock), sides, Run(job, (run, 1), RUN_URL, is_first), result
+    )
+    publisher.comment()
+    publisher.set_status(fails_on_slowdown=True)
+    return publisher
 
 
 def push(github, result, **options):

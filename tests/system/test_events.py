@@ -38,7 +38,7 @@ def test_pull_requests(read):
         if payload["action"] == "closed":
             assert isinstance(found, events.Skipped)
             continue
-        assert found == events.Proposal(
+        assert found == events.PullRequest(
             SHA, pull["base"]["sha"], pull["head"]["sha"], pull["number"]
         )
         for outsider in {"GITHUB_REPOSITORY": "upstream/r"}, {"GITHUB_ACTOR": "dependabot[bot]"}:
@@ -49,12 +49,14 @@ def test_pull_requests(read):
 
 def test_the_merge_queue(read):
     for payload in octokit.payloads()["merge_group"]:
-        expected = events.Proposal(SHA, payload["merge_group"]["base_sha"], SHA, 104, queued=True)
+        expected = events.PullRequest(
+            SHA, payload["merge_group"]["base_sha"], SHA, 104, queued=True
+        )
         assert read("merge_group", payload)[0] == expected
 
 
 def test_pushes(read):
-    landed = events.Landed(SHA, "master")
+    landed = events.Push(SHA, "master")
     for payload in octokit.payloads()["push"]:
         if payload["ref"].startswith("refs/tags/"):
             assert isinstance(read("push", payload)[0], events.Skipped)
@@ -68,9 +70,9 @@ def test_pushes(read):
 def test_dispatches(read):
     for payload in octokit.payloads()["workflow_dispatch"]:
         default = payload["repository"]["default_branch"]
-        assert read("workflow_dispatch", payload)[0] == events.Landed(SHA, default)
+        assert read("workflow_dispatch", payload)[0] == events.Push(SHA, default)
         on_topic = read("workflow_dispatch", payload, GITHUB_REF="refs/heads/topic")[0]
-        assert on_topic == events.Proposal(SHA, f"refs/heads/{default}", SHA, None)
+        assert on_topic == events.PullRequest(SHA, f"refs/heads/{default}", SHA, None)
 
 
 def test_finished_runs(read):
@@ -79,7 +81,7 @@ def test_finished_runs(read):
         assert isinstance(read("workflow_run", payload)[0], events.Skipped)
         found, run = read("workflow_run", {"workflow_run": other | {"event": "pull_request"}})
         owner = other["head_repository"]["full_name"].partition("/")[0]
-        assert found == events.Finished(other["head_sha"], owner, other["head_branch"])
+        assert found == events.ForkRun(other["head_sha"], owner, other["head_branch"])
         assert run.order == (other["id"], 1)
 
 

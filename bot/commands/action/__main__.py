@@ -2,6 +2,7 @@
 
 import gc
 import os
+import secrets
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from bot import git
 from bot.commands.action.step import Step
 from bot.errors import INTERRUPTED, LaggardError
-from bot.publish.github import events, workflow
+from bot.publish.github import events
 
 
 def _run(name: str, step: Step) -> int:
@@ -36,10 +37,10 @@ def main() -> None:
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
     step = Step(dict(os.environ))
     os.environ.pop("LAGGARD_TOKEN", None)
-    pause, resume = workflow.command_pause()
-    print(pause, flush=True)
+    pause = secrets.token_hex(16)
+    print(f"::stop-commands::{pause}", flush=True)  # nothing that the user prints is a command
     status = _run(sys.argv[1], step)
-    print("", resume, *step.annotations, sep="\n")
+    print("", f"::{pause}::", *step.annotations, sep="\n")
     sys.exit(status)
 
 

@@ -1,15 +1,24 @@
-"""The steps that fetch, with the token, and those that measure, without it."""
+"""The steps that fetch, with the token, and those that measure, without it.
+
+A push takes two rounds of both, as its suspects must be fetched too. Each round starts with an
+empty scratch folder, so only the report passes from one to the next.
+"""
 
 import contextlib
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from bot.commands.action import default_branch, pull_request
+from bot.commands.action import pull_request
 from bot.commands.action.step import Step
 from bot.compare.workspace import Workspace
 from bot.errors import UsageError
 from bot.formats import report_file
+from bot.history import confirm, record
+from bot.history.ancestors import Past
+from bot.process.resources import open_resources
 from bot.publish.github import events
+from bot.results.matrix import Job
 from bot.results.report import Report
 
 # Through these, `setup` could change the job's later steps.
@@ -21,28 +30,29 @@ TOKEN_ON_DISK = (
 
 
 def fetch(step: Step, activity: events.Task) -> int:
-    if isinstance(activity, events.Finished):
+    if isinstance(activity, events.ForkRun):
         raise UsageError(events.PRIVILEGED.format("workflow_run"))
     for name in ("fail-on-slowdown", "status"):  # a wrong input should not wait for the measuring
         step.flag(name)
-    with step.workspace() as workspace:
+    with _workspace(step) as workspace:
         if workspace.repo.query("config", "--local", "--includes", "--get-regexp", "extraheader$"):
             step.annotate("warning", TOKEN_ON_DISK)
-        if isinstance(activity, events.Proposal):
+        if isinstance(activity, events.PullRequest):
             _warn(step, pull_request.download(workspace, activity))
         else:
-            _warn(step, default_branch.fetch(workspace, activity.commit))
+            record.data_branch(workspace).fetch()
+            _warn(step, record.download(workspace, _past(workspace, activity.commit)))
     return 0
 
 
 def measure(step: Step, activity: events.Task) -> int:
-    assert not isinstance(activity, events.Finished)
+    assert not isinstance(activity, events.ForkRun)
     with _running_user_code(step) as workspace:
-        if isinstance(activity, events.Proposal):
+        if isinstance(activity, events.PullRequest):
             report = pull_request.measure(workspace, activity)
         else:
-            report = default_branch.measure(workspace, activity.commit)
-    if not default_branch.has_suspects(report):
+            report = record.screen(workspace, _past(workspace, activity.commit), workspace.cases)
+    if not confirm.suspects(report):
         return _finish(step, report)
     step.keep(report)
     step.output({"suspects": "true"})
@@ -51,14 +61,17 @@ def measure(step: Step, activity: events.Task) -> int:
 
 def fetch_suspects(step: Step, _activity: events.Task) -> int:
     step.clear_scratch()
-    with step.workspace() as workspace:
-        _warn(step, default_branch.fetch_suspects(workspace, report_file.load(step.report_path)))
+    with _workspace(step) as workspace:
+        report = report_file.load(step.report_path)
+        record.data_branch(workspace).fetch()
+        _warn(step, confirm.download(workspace, _past(workspace, report.head), report))
     return 0
 
 
-def confirm(step: Step, _activity: events.Task) -> int:
+def confirm_suspects(step: Step, _activity: events.Task) -> int:
     with _running_user_code(step) as workspace:
-        report = default_branch.confirm(workspace, report_file.load(step.report_path))
+        report = report_file.load(step.report_path)
+        report = confirm.confirm(workspace, _past(workspace, report.head), report, workspace.cases)
     return _finish(step, report)
 
 
@@ -67,11 +80,23 @@ def _running_user_code(step: Step) -> Iterator[Workspace]:
     for name in RUNNER_FILES:
         os.environ.pop(name, None)
     try:
-        with step.workspace() as workspace:
+        with _workspace(step) as workspace:
             workspace.resources.launchers.start(None, 1)  # imports the runtime while git works
             yield workspace
     finally:
         step.clear_scratch()
+
+
+@contextlib.contextmanager
+def _workspace(step: Step) -> Iterator[Workspace]:
+    config = Path(step.input("config")) if step.input("config") else None
+    job = Job.parse(step.input("shard"), step.input("runner"), step.input("runners"))
+    with open_resources(step.progress, step.scratch) as resources:
+        yield Workspace(resources, Path.cwd(), config, step.only, step.credentials, job)
+
+
+def _past(workspace: Workspace, commit: str) -> Past:
+    return Past(workspace, commit, record.data_branch(workspace))
 
 
 def _warn(step: Step, failures: list[str]) -> None:
@@ -80,7 +105,7 @@ def _warn(step: Step, failures: list[str]) -> None:
 
 
 def _finish(step: Step, report: Report) -> int:
-    import rich
+    import rich  # 30 ms, which the steps that fetch are spared
 
     from bot.publish.terminal import tables
 

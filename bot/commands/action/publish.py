@@ -7,11 +7,11 @@ from bot import config, git
 from bot.commands.action.step import Step
 from bot.errors import LaggardError, UsageError
 from bot.publish import forks
-from bot.publish.default_branch import Announcer
+from bot.publish.default_branch import PushPublisher
 from bot.publish.github import events
 from bot.publish.github.repository import Repository
 from bot.publish.markdown import comment
-from bot.publish.pull_request import Review, load
+from bot.publish.pull_request import PullPublisher, load
 from bot.results.report import Report
 
 TREND_SECONDS = 30
@@ -21,59 +21,61 @@ def publish(step: Step, activity: events.Task) -> int:
     step.clear_scratch()
     report = load(Path(step.input("reports") or step.report_path))
     run = events.run(step.env, step.input("id"), step.only)
-    if isinstance(activity, events.Finished):
-        return _relay(step, activity, run, report)
+    if isinstance(activity, events.ForkRun):
+        return _on_fork(step, activity, run, report)
     if report.head != activity.commit:
         raise UsageError(
             f"The report is of {report.head[:7]}, and this run is of {activity.commit[:7]}. "
             "Give the input reports only this run's artifacts."
         )
     step.keep(report)
-    if isinstance(activity, events.Landed):
-        return _announce(step, Announcer(_repository(step), activity.branch, run, report))
-    return _review(step, Review(_repository(step), activity, run, report))
+    if isinstance(activity, events.Push):
+        return _on_push(step, PushPublisher(_repository(step), activity.branch, run, report))
+    return _on_pull_request(step, PullPublisher(_repository(step), activity, run, report))
 
 
-def _relay(step: Step, finished: events.Finished, run: events.Run, report: Report) -> int:
+def _on_fork(step: Step, fork: events.ForkRun, run: events.Run, report: Report) -> int:
     expected = step.input("config") or config.DEFAULT_NAME
-    if not (review := forks.review(_repository(step), finished, run, report, expected)):
+    if not (publisher := forks.publisher(_repository(step), fork, run, report, expected)):
         return step.skip(forks.OUTDATED)
-    _review(step, review)
-    return LaggardError.exit_code if review.errors else 0  # the verdict is the other run's
+    _on_pull_request(step, publisher)
+    return LaggardError.exit_code if publisher.errors else 0  # the verdict is the other run's
 
 
-def _review(step: Step, review: Review) -> int:
-    if any(finding.is_slowdown for finding in review.report.findings):
-        review.report = _with_trends(step, review.report)
-    review.comment()
+def _on_pull_request(step: Step, publisher: PullPublisher) -> int:
+    try:
+        if any(finding.is_slowdown for finding in publisher.report.findings):
+            publisher.report = _with_trends(step, publisher.report)
+    finally:  # a bug in the trend fails the step, but does not cost the comment
+        publisher.comment()
     if step.flag("status"):
-        review.set_status(step.flag("fail-on-slowdown"))
-    for warning in review.warnings:
+        publisher.set_status(step.flag("fail-on-slowdown"))
+    for warning in publisher.warnings:
         step.annotate("warning", warning)
-    step.output({"comment-url": review.address or ""})
-    remarks = comment.remarks(review.report, review.labelled_by, "")
-    return step.conclude(review.report, review.errors, review.proposal.pushed, remarks)
+    step.output({"comment-url": publisher.address or ""})
+    remarks = comment.remarks(publisher.report, publisher.labelled_by, "")
+    return step.conclude(publisher.report, publisher.errors, publisher.target.pushed, remarks)
 
 
-def _announce(step: Step, announcer: Announcer) -> int:
+def _on_push(step: Step, publisher: PushPublisher) -> int:
     """Comments first: once an alert is stored, no later run raises it."""
     from bot.history.store.branch import DataBranch
     from bot.history.store.push import store  # a pull request need not wait for these
 
-    announcer.announce()
-    step.output({"comment-url": announcer.address or ""})
-    errors: list[LaggardError] = [*announcer.errors]
+    publisher.comment()
+    step.output({"comment-url": publisher.address or ""})
+    errors: list[LaggardError] = [*publisher.errors]
     try:
         branch = DataBranch(_clone(step), step.scratch / "data", step.credentials)
-        store(announcer.report, branch)
+        store(publisher.report, branch)
     except LaggardError as error:
         errors.append(error)
-    return step.conclude(announcer.report, errors)
+    return step.conclude(publisher.report, errors)
 
 
 def _with_trends(step: Step, report: Report) -> Report:
     """A trend is a nicety, so neither a failure nor a hang may keep the comment waiting."""
-    from bot.history.trends import with_trends
+    from bot.history.trends import with_trends  # a clean run need not wait for this
 
     def give_up(*_: object) -> None:
         raise TimeoutError("git took too long")
@@ -82,7 +84,7 @@ def _with_trends(step: Step, report: Report) -> Report:
     signal.alarm(TREND_SECONDS)
     try:
         return with_trends(report, _clone(step), step.scratch, step.credentials)
-    except Exception as error:
+    except (LaggardError, OSError, OverflowError) as error:
         step.annotate("notice", f"The comment has no trend: {error}")
         return report
     finally:

@@ -4,27 +4,27 @@ from bot import config
 from bot.build.checkouts import Commit
 from bot.compare import commits, gate
 from bot.compare.workspace import Workspace
-from bot.publish.github.events import Proposal
+from bot.publish.github.events import PullRequest
 from bot.results.report import Report
 
 DEPTHS = (100, 10_000)
 FETCHED = "refs/laggard/base"
 
 
-def download(workspace: Workspace, proposal: Proposal) -> list[str]:
+def download(workspace: Workspace, pull: PullRequest) -> list[str]:
     """Says what could not be had."""
-    base, head, _ = _prepare(workspace, proposal)
+    base, head, _ = _prepare(workspace, pull)
     return commits.download(workspace, base, head)
 
 
-def measure(workspace: Workspace, proposal: Proposal) -> Report:
-    base, head, changes = _prepare(workspace, proposal)
+def measure(workspace: Workspace, pull: PullRequest) -> Report:
+    base, head, changes = _prepare(workspace, pull)
     return gate.told(commits.compare(workspace, base, head, workspace.cases), changes)
 
 
-def _prepare(workspace: Workspace, proposal: Proposal) -> tuple[Commit, Commit, list[str]]:
-    head = workspace.commit(proposal.commit)
-    base = workspace.commit(_base(workspace, proposal))
+def _prepare(workspace: Workspace, pull: PullRequest) -> tuple[Commit, Commit, list[str]]:
+    head = workspace.commit(pull.commit)
+    base = workspace.commit(_base(workspace, pull))
     _use_config_of(workspace, head)
     return base, head, gate.hold(workspace, base, head)
 
@@ -39,12 +39,12 @@ def _use_config_of(workspace: Workspace, head: Commit) -> None:
         workspace.cases, workspace.job = config.assign(cases, workspace.only, workspace.job)
 
 
-def _base(workspace: Workspace, proposal: Proposal) -> str:
+def _base(workspace: Workspace, pull: PullRequest) -> str:
     repo = workspace.mirror.repo
-    parents = repo.parents(proposal.commit)
-    if parents[1:] == [proposal.pushed]:
+    parents = repo.parents(pull.commit)
+    if parents[1:] == [pull.pushed]:
         return parents[0]  # what GitHub merged into; the event's own base can be hours old
-    base = proposal.base
+    base = pull.base
     if base.startswith("refs/"):
         if not repo.find_commit(FETCHED):  # kept for the step that has no token
             repo.fetch(f"+{base}:{FETCHED}")
@@ -53,8 +53,8 @@ def _base(workspace: Workspace, proposal: Proposal) -> str:
         return base
     workspace.mirror.require(base)
     for depth in DEPTHS:
-        if found := repo.query("merge-base", base, proposal.commit):
+        if found := repo.query("merge-base", base, pull.commit):
             return found
-        for commit in (base, proposal.commit):
+        for commit in (base, pull.commit):
             repo.fetch(commit, depth)
-    return repo.run("merge-base", base, proposal.commit)
+    return repo.run("merge-base", base, pull.commit)

@@ -1,26 +1,21 @@
 """One step's inputs, files and outputs."""
 
-import contextlib
+import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bot import git, words
 from bot.errors import LaggardError, UsageError
 from bot.formats import report_file
 from bot.publish import wording
-from bot.publish.github import events, workflow
+from bot.publish.github import events
 from bot.publish.markdown import summary
 from bot.results.findings import Verdict, worst_of_each_case
-from bot.results.matrix import Job
 from bot.results.report import Report
-
-if TYPE_CHECKING:
-    from bot.compare.workspace import Workspace
 
 LOG_INTERVAL = 10
 
@@ -62,16 +57,6 @@ class Step:
             raise UsageError(f"The input {name} must be true or false, not {written!r}.")
         return written == "true"
 
-    @contextlib.contextmanager
-    def workspace(self) -> Iterator["Workspace"]:
-        from bot.compare.workspace import Workspace
-        from bot.process.resources import open_resources  # publishing need not wait for these
-
-        config = Path(self.input("config")) if self.input("config") else None
-        job = Job.parse(self.input("shard"), self.input("runner"), self.input("runners"))
-        with open_resources(self.progress, self.scratch) as resources:
-            yield Workspace(resources, Path.cwd(), config, self.only, self.credentials, job)
-
     def clear_scratch(self) -> None:
         """Git obeys the config in a scratch repository, and the user's code can write to it."""
         shutil.rmtree(self.scratch, ignore_errors=True)
@@ -84,10 +69,12 @@ class Step:
             print(words.printable(doing), flush=True)
 
     def summarize(self, text: str) -> None:
-        workflow.append(self.env["GITHUB_STEP_SUMMARY"], text)
+        self._append("GITHUB_STEP_SUMMARY", text)
 
     def output(self, outputs: dict[str, str]) -> None:
-        workflow.set_outputs(self.env["GITHUB_OUTPUT"], outputs)
+        for name, value in outputs.items():
+            delimiter = secrets.token_hex(16)
+            self._append("GITHUB_OUTPUT", f"{name}<<{delimiter}\n{value}\n{delimiter}")
 
     def keep(self, report: Report) -> Verdict:
         """Writes the report, and the outputs that describe it."""
@@ -125,7 +112,8 @@ class Step:
         return 0
 
     def annotate(self, level: str, message: str) -> None:
-        self.annotations.append(workflow.annotation(level, message))
+        escaped = message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+        self.annotations.append(f"::{level} title=Laggard::{escaped}")
 
     def fail(self, error: Exception) -> int:
         self.annotate("error", str(error))
@@ -133,3 +121,7 @@ class Step:
         if not self.has_verdict:
             self.output({"verdict": Verdict.FAILED})
         return getattr(error, "exit_code", LaggardError.exit_code)
+
+    def _append(self, variable: str, text: str) -> None:
+        with open(self.env[variable], "a", encoding="utf-8", errors="replace") as file:
+            file.write(text + "\n")

@@ -28,7 +28,7 @@ model = "model.onnx"
 
 
 @dataclass(frozen=True)
-class Found:
+class Model:
     """A model in the repository."""
 
     name: str
@@ -38,7 +38,7 @@ class Found:
     trouble: str = ""
 
 
-def config(models: Sequence[Found], action: str) -> str:
+def config(models: Sequence[Model], action: str) -> str:
     repository, _, version = action.partition("@")
     schema = f"https://raw.githubusercontent.com/{repository}/{version}/config/laggard.schema.json"
     start = "" if action == PLACEHOLDER else f"#:schema {schema}\n"
@@ -50,7 +50,7 @@ def workflow(action: str, branch: str) -> str:
     return text.replace(PLACEHOLDER, action).replace("[main]", f"[{_quoted(branch)}]")
 
 
-def _entry(model: Found) -> str:
+def _entry(model: Model) -> str:
     path = "./" * model.path.startswith(" ") + model.path  # or the space would be trimmed
     lines = ["", "[[benchmark]]", f"name = {_quoted(model.name)}", f"model = {_quoted(path)}"]
     comments = model.inputs[:MOST_INPUTS] + ["and more"] * (len(model.inputs) > MOST_INPUTS)

@@ -35,11 +35,11 @@ def build(folder: Path, repo: git.Repo, credentials: git.Settings = ()) -> Overv
 
 
 def read(repo: git.Repo, credentials: git.Settings) -> Overview:
-    cases = functools.cache(lambda path: _cases(repo, path))
-    renaming = functools.cache(lambda path: naming.renaming(cases(path)))
-    ownership = functools.cache(lambda path: naming.ownership(cases(path)))
+    names = functools.cache(lambda path: _Names(repo, path))
     with open_archive(repo, credentials) as archive:
-        found = timelines(archive.sheets(), archive.line, lambda path, name: renaming(path)(name))
+        found = timelines(
+            archive.sheets(), archive.line, lambda path, name: names(path).current(name)
+        )
         commits = archive.commits()
     if not found:
         raise UsageError(
@@ -48,11 +48,7 @@ def read(repo: git.Repo, credentials: git.Settings) -> Overview:
         )
     for timeline in found:
         was_recorded = [segment.key for segment in timeline.segments] != [IMPORTED]
-        if (
-            was_recorded
-            and cases(timeline.config)
-            and not ownership(timeline.config)(timeline.name)
-        ):
+        if was_recorded and not names(timeline.config).is_kept(timeline.name):
             timeline.absence = Verdict.REMOVED
     return Overview(web_address(repo.remote_url() or ""), commits, found, archive.branch.notes)
 
@@ -64,8 +60,13 @@ def web_address(remote: str) -> str:
     return f"{parts['web'] or 'https'}://{parts['host']}{port}/{parts['name']}"
 
 
-def _cases(repo: git.Repo, path: str) -> list[config.Case]:
-    try:
-        return config.expand(config.parse(repo.read("HEAD", path) or "", path))
-    except UsageError:  # a config that is not committed tells of no renaming and no removal
-        return []
+class _Names:
+    """What a config says of the stored names. One that is not committed says nothing."""
+
+    def __init__(self, repo: git.Repo, path: str) -> None:
+        try:
+            cases = config.expand(config.parse(repo.read("HEAD", path) or "", path))
+        except UsageError:
+            cases = []
+        self.current = naming.renaming(cases)
+        self.is_kept = naming.ownership(cases) if cases else lambda _name: True

@@ -19,8 +19,8 @@ PRIVILEGED = (
 
 
 @dataclass(frozen=True)
-class Proposal:
-    """A commit to compare with the branch that it would join."""
+class PullRequest:
+    """Or an entry in the merge queue, or a branch: a commit to compare with what it would join."""
 
     commit: str
     base: str
@@ -33,13 +33,15 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Landed:
+class Push:
+    """A commit of the default branch, whether a push, a schedule or a person started the run."""
+
     commit: str
     branch: str
 
 
 @dataclass(frozen=True)
-class Finished:
+class ForkRun:
     """Another run, which measured a pull request and could not comment."""
 
     pushed: str
@@ -65,7 +67,7 @@ class Run:
     """Whether a push started it, so that every earlier run is of an outdated commit."""
 
 
-Task = Proposal | Landed | Finished
+Task = PullRequest | Push | ForkRun
 Activity = Task | Skipped
 
 
@@ -97,7 +99,7 @@ def _activity(name: str, commit: str, event: dict[str, Any], env: Mapping[str, s
         group = event["merge_group"]
         named = re.search(r"/pr-(\d+)-\w+$", group.get("head_ref", ""))  # no field has the number
         number = int(named[1]) if named else None
-        return Proposal(commit, group["base_sha"], commit, number, queued=True)
+        return PullRequest(commit, group["base_sha"], commit, number, queued=True)
     if name == "workflow_run":
         return _workflow_run(event["workflow_run"])
     if name == "pull_request_target":
@@ -115,14 +117,14 @@ def _pull_request(commit: str, pull: dict[str, Any], env: Mapping[str, str]) -> 
         return Skipped("the pull request is closed")
     origin = (pull["head"].get("repo") or {}).get("full_name")
     read_only = origin != env["GITHUB_REPOSITORY"] or env.get("GITHUB_ACTOR") == "dependabot[bot]"
-    return Proposal(commit, pull["base"]["sha"], pull["head"]["sha"], pull["number"], read_only)
+    return PullRequest(commit, pull["base"]["sha"], pull["head"]["sha"], pull["number"], read_only)
 
 
 def _workflow_run(other: dict[str, Any]) -> Activity:
     if other["event"] != "pull_request" or not other["head_repository"]:
         return Skipped("the run was not for a pull request")
     owner = other["head_repository"]["owner"]["login"]
-    return Finished(other["head_sha"], owner, other["head_branch"])
+    return ForkRun(other["head_sha"], owner, other["head_branch"])
 
 
 def _on_ref(name: str, commit: str, event: dict[str, Any], ref: str) -> Activity:
@@ -130,14 +132,14 @@ def _on_ref(name: str, commit: str, event: dict[str, Any], ref: str) -> Activity
         return Skipped("the push deleted a branch or a tag")
     default = ref if name == "schedule" else f"refs/heads/{event['repository']['default_branch']}"
     if ref == default:
-        return Landed(commit, ref.removeprefix("refs/heads/"))
+        return Push(commit, ref.removeprefix("refs/heads/"))
     if name == "workflow_dispatch":
-        return Proposal(commit, default, commit, None)
+        return PullRequest(commit, default, commit, None)
     return Skipped("only the default branch is recorded")
 
 
 def git_credentials(env: Mapping[str, str], token: str) -> git.Settings:
-    if not token:
+    if not (token and "GITHUB_SERVER_URL" in env):
         return ()
     server = env["GITHUB_SERVER_URL"].rstrip("/")
     key, login = f"http.{server}/.extraheader", base64.b64encode(f"x-access-token:{token}".encode())

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.publish.github.api import Api, OutageError
-from bot.publish.github.threads import Issues, Thread, User
+from bot.publish.github.comments import Issues, Thread, User
 
 PULLS = "pull-requests: write"
 LONGEST_DESCRIPTION, LONGEST_TITLE = 140, 256

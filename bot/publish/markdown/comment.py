@@ -35,7 +35,7 @@ def still_open(report: Report, before: acceptance.Sizes) -> acceptance.Sizes:
 
 
 def compose(
-    report: Report, first_line: str, before: marker.Memory, pushed: str, extra: Sequence[str]
+    report: Report, first_line: str, before: marker.State, pushed: str, extra: Sequence[str]
 ) -> str:
     room = min(summary.COMMENT_BYTES, MOST_BYTES - len(first_line))
     body = summary.render(report, room, _heading(report, before), pushed, extra)
@@ -49,7 +49,7 @@ def remarks(report: Report, labelled_by: str | None, run_url: str) -> list[str]:
     return [_gate(report.gate_changes), _label(report, labelled_by), _trends(report), link]
 
 
-def _heading(report: Report, before: marker.Memory) -> str:
+def _heading(report: Report, before: marker.State) -> str:
     if report.alerts:
         return ""
     were_open = set(map(acceptance.benchmark_digest, before.open))

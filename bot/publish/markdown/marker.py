@@ -12,7 +12,7 @@ MOST_SIZES = 2200
 
 
 @dataclass(frozen=True)
-class Memory:
+class State:
     run: tuple[int, int] = (0, 0)
     """The workflow run and its attempt. Later ones have larger numbers."""
     head: str = ""
@@ -22,7 +22,7 @@ class Memory:
     open: Sizes = field(default_factory=dict)
 
 
-ADAPTER = TypeAdapter(Memory)
+ADAPTER = TypeAdapter(State)
 
 
 def start(config: str, job: str | None = None) -> str:
@@ -30,27 +30,27 @@ def start(config: str, job: str | None = None) -> str:
     return f"<!-- laggard {digest(config)} " + ("" if job is None else f"{digest(job)} ")
 
 
-def write(beginning: str, memory: Memory) -> str:
-    accepted = dict(itertools.islice(memory.accepted.items(), MOST_SIZES - 200))
-    still_open = dict(itertools.islice(memory.open.items(), MOST_SIZES - len(accepted)))
-    kept = replace(memory, accepted=accepted, open=still_open)
+def write(beginning: str, state: State) -> str:
+    accepted = dict(itertools.islice(state.accepted.items(), MOST_SIZES - 200))
+    still_open = dict(itertools.islice(state.open.items(), MOST_SIZES - len(accepted)))
+    kept = replace(state, accepted=accepted, open=still_open)
     return f"{beginning}{ADAPTER.dump_json(kept).decode()} -->"
 
 
-def read(body: str | None) -> Memory:
+def read(body: str | None) -> State:
     """Blank if there is no comment, or someone has edited the line."""
     found = re.match(r"<!-- laggard \w+ \w+ (.*) -->", body or "")
     try:
         return ADAPTER.validate_json(found[1] if found else "{}")
     except ValueError:
-        return Memory()
+        return State()
 
 
 def newest(bodies: list[str]) -> str | None:
     """Of equals, the first."""
 
     def rank(body: str) -> tuple[tuple[int, int], bool]:
-        memory = read(body)
-        return memory.run, bool(memory.open)
+        state = read(body)
+        return state.run, bool(state.open)
 
     return max(bodies, key=rank, default=None)

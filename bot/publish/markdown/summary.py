@@ -53,10 +53,13 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
     everything = worst_first([finding for finding in report.findings if finding.gated])
     everything += [finding for finding in report.findings if not finding.gated]
     explained = cause_wording.explained(report)[: min(MOST_EXPLAINED, rows)]
+    operators = [
+        g for f in explained[: cause_wording.MOST_DETAILED] for g in cause_wording.grids(f)
+    ]
     about = [wording.environment(report), *report.notes[:rows], METHOD]
     sections = [
         f"### {text(heading or title(report))}\n{text(wording.tally(report, pushed))}",
-        _table(leading, rows),
+        _findings(leading, rows),
         *(_cause(finding, several=len(explained) > 1) for finding in explained),
         _listed("Placement", [f for f in everything if f.moved], output_wording.moves, rows),
         _listed(
@@ -70,10 +73,8 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
         "\n".join(
             f"- {text(f'{wording.row_name(f)}: {f.note}')}" for f in leading[:rows] if f.note
         ),
-        _folded(
-            "Operators", "\n\n".join(map(_operators, explained[: cause_wording.MOST_DETAILED]))
-        ),
-        _folded("All results", _table(everything, rows)),
+        _folded("Operators", "\n\n".join(map(_grid, operators))),
+        _folded("All results", _findings(everything, rows)),
         _folded("Measurements", _measurements(report, rows)),
         _folded("Machine and method", "\n".join(f"- {text(line)}" for line in about)),
     ]
@@ -85,9 +86,9 @@ def _needs_attention(finding: Finding) -> bool:
     return over_limit or finding.verdict is not Verdict.UNCHANGED
 
 
-def _table(findings: Sequence[Finding], rows: int) -> str:
-    header = "| Benchmark | Base | Head | Change (95% interval) | Verdict |\n|---|--:|--:|--:|---|"
-    return _grid(header, [_row(finding) for finding in findings[:rows]], len(findings))
+def _findings(findings: Sequence[Finding], rows: int) -> str:
+    shown = [_row(finding) for finding in findings[:rows]]
+    return _table([*wording.COLUMNS, "Verdict"], "|---|--:|--:|--:|---|", shown, len(findings))
 
 
 def _row(finding: Finding) -> list[str]:
@@ -104,8 +105,15 @@ def _row(finding: Finding) -> list[str]:
     ]
 
 
-def _grid(header: str, rows: Sequence[Sequence[str]], total: int) -> str:
-    lines = [header, *(f"| {' | '.join(row)} |" for row in rows)] if rows else []
+def _grid(grid: words.Grid, rows: int | None = None) -> str:
+    rule = "|" + "---|" * grid.texts + "--:|" * (len(grid.header) - grid.texts)
+    header, *shown = (list(map(cell, row)) for row in [grid.header, *grid.rows[:rows]])
+    return _table(header, rule, shown, len(grid.rows))
+
+
+def _table(header: list[str], rule: str, rows: list[list[str]], total: int) -> str:
+    top, *body = (f"| {' | '.join(row)} |" for row in [header, *rows])
+    lines = [top, rule, *body] if rows else []
     if total > len(rows):
         lines += ["", f"{total - len(rows):,} more are in the job's report file."]
     return "\n".join(lines)
@@ -140,15 +148,6 @@ def _next_step(report: Report, can_accept: bool) -> str:
     return f"**Next:** reproduce with {quoted}{accept}."
 
 
-def _operators(finding: Finding) -> str:
-    tables = []
-    for grid in cause_wording.grids(finding):
-        sides = ["---"] * grid.texts + ["--:"] * (len(grid.header) - grid.texts)
-        header = f"| {' | '.join(map(cell, grid.header))} |\n|{'|'.join(sides)}|"
-        tables.append(_grid(header, [list(map(cell, row)) for row in grid.rows], len(grid.rows)))
-    return "\n\n".join(tables)
-
-
 def _measurements(report: Report, rows: int) -> str:
     """Of the cases that had nothing to be compared with."""
     alone = {case.benchmark for case in report.evidence if case.alone}
@@ -157,8 +156,7 @@ def _measurements(report: Report, rows: int) -> str:
         for m in report.measurements
         if m.benchmark in alone
     ]
-    cells = [list(map(cell, row)) for row in shown[:rows]]
-    return _grid("| Benchmark | Metric | Value |\n|---|---|--:|", cells, len(shown))
+    return _grid(words.Grid(["Benchmark", "Metric", "Value"], shown, texts=2), rows)
 
 
 def _folded(summary: str, content: str) -> str:

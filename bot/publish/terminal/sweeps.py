@@ -5,14 +5,20 @@ import io
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rich.table import Table
 
 from bot import units
-from bot.publish.terminal.sweep_cell import Cell
-from bot.publish.terminal.tables import grid, line
+from bot.config import Case
+from bot.config.values import SUFFIX
+from bot.publish.terminal.tables import drawn
+from bot.results.evidence import Evidence
+from bot.results.findings import Verdict
 from bot.results.metrics import METRICS
-from bot.words import printable
+from bot.results.report import Report
+from bot.stats import metrics
+from bot.words import Grid, printable
 
 OTHER_METRICS = ("mean", "p95", "load_time", "first_run", "peak_memory")
 CSV_COLUMNS = (
@@ -22,65 +28,117 @@ CSV_COLUMNS = (
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def tables(cells: Sequence[Cell]) -> Iterator[Table]:
+@dataclass(frozen=True)
+class SweepResult:
+    """What `run` measured of a case, and its place in the sweep."""
+
+    name: str
+    entry: str
+    """The name in the config."""
+    part: str
+    sizes: dict[str, int]
+    """Rows and axes."""
+    runtime: str
+    provider: str
+    threads: int
+    status: str
+    """One of ok, skipped and failed."""
+    values: dict[str, float]
+    """By metric, the main one first."""
+    reference: float | None
+    """The reference's median latency."""
+
+    @property
+    def speed_up(self) -> float | None:
+        return self.reference / self.values["latency"] if self.reference else None
+
+
+def results(cases: Sequence[Case], report: Report) -> list[SweepResult]:
+    evidence = {item.benchmark: item for item in report.evidence}
+    failed = {finding.benchmark for finding in report.with_verdict(Verdict.FAILED)}
+    names = dict.fromkeys([*evidence, *(finding.benchmark for finding in report.findings)])
+    return [
+        _result(case, name, evidence.get(name), name in failed)
+        for case in cases
+        for name in (filter(case.covers, names) if case.benchmark.may_have_parts else [case.name])
+    ]
+
+
+def _result(case: Case, name: str, evidence: Evidence | None, has_failed: bool) -> SweepResult:
+    runs, reference = (evidence.alone, evidence.reference) if evidence else ([], [])
+    return SweepResult(
+        name,
+        case.own.name,
+        name.removeprefix(case.name)[1:-1],
+        ({"rows": case.rows} if case.rows else {}) | case.dims,
+        case.runtime,
+        case.provider.removesuffix(SUFFIX).lower(),
+        case.threads,
+        "failed" if has_failed else "ok" if runs else "skipped",
+        (runs[0].reported if runs else {}) | metrics.summarize(runs),
+        metrics.value(reference, "latency") if reference else None,
+    )
+
+
+def tables(results: Sequence[SweepResult]) -> Iterator[Table]:
     """One for each config entry with a sweep or a reference."""
     entries = defaultdict(list)
-    for cell in cells:
-        entries[cell.entry].append(cell)
+    for result in results:
+        entries[result.entry].append(result)
     for entry, own in entries.items():
-        places = [_place(cell) for cell in own]
+        places = [_place(result) for result in own]
         swept = {key for key in places[0] if len({place[key] for place in places}) > 1}
-        if swept - {"part"} or any(cell.reference for cell in own):
+        if swept - {"part"} or any(result.reference for result in own):
             yield _table(entry, own, swept)
 
 
-def as_csv(cells: Sequence[Cell]) -> str:
+def as_csv(results: Sequence[SweepResult]) -> str:
     """A row for each case, with times in seconds and sizes in bytes."""
     writer = csv.writer(text := io.StringIO())
     writer.writerow(CSV_COLUMNS)
-    writer.writerows(map(_written, _row(cell)) for cell in cells)
+    writer.writerows(map(_written, _row(result)) for result in results)
     return text.getvalue()
 
 
-def _place(cell: Cell) -> dict[str, str]:
-    sizes = {f"size {axis}": f"{axis}={size}" for axis, size in cell.sizes.items()}
-    ways = {"runtime": cell.runtime, "provider": cell.provider}
-    return {"part": cell.part, **sizes, **ways, "threads": f"threads={cell.threads}"}
+def _place(result: SweepResult) -> dict[str, str]:
+    sizes = {f"size {axis}": f"{axis}={size}" for axis, size in result.sizes.items()}
+    ways = {"runtime": result.runtime, "provider": result.provider}
+    return {"part": result.part, **sizes, **ways, "threads": f"threads={result.threads}"}
 
 
-def _table(entry: str, cells: list[Cell], swept: set[str]) -> Table:
-    rows: dict[str, dict[str, Cell]] = defaultdict(dict)
-    for cell in cells:
-        place = {key: label for key, label in _place(cell).items() if key in swept}
+def _table(entry: str, results: list[SweepResult], swept: set[str]) -> Table:
+    rows: dict[str, dict[str, SweepResult]] = defaultdict(dict)
+    for result in results:
+        place = {key: label for key, label in _place(result).items() if key in swept}
         ways = [place.pop(key) for key in ("runtime", "provider", "threads") if key in place]
-        rows[" ".join(place.values())][" ".join(ways) or "Median"] = cell
+        rows[" ".join(place.values())][" ".join(ways) or "Median"] = result
     columns = list(dict.fromkeys(way for row in rows.values() for way in row))
-    has_reference = any(cell.reference for cell in cells)
-    table = grid(entry, *["Reference"] * has_reference, *columns)
+    has_reference = any(result.reference for result in results)
+    table = Grid([entry, *["Reference"] * has_reference, *columns], [])
     for size, row in rows.items():
-        times = [cell.reference for cell in row.values() if cell.reference]
+        times = [result.reference for result in row.values() if result.reference]
         reference = units.show(statistics.median(times), units.SECONDS) if times else ""
         shown = (_shown(row[way]) if way in row else "" for way in columns)
-        table.add_row(line(size), *[reference] * has_reference, *shown)
-    return table
+        table.rows.append([size, *[reference] * has_reference, *shown])
+    return drawn(table, "ellipsis")
 
 
-def _shown(cell: Cell) -> str:
-    if cell.status != "ok":
-        return cell.status
-    metric, value = next(iter(cell.values.items()))
-    shown, ratio = units.show(value, METRICS[metric].unit), cell.speed_up
+def _shown(result: SweepResult) -> str:
+    if result.status != "ok":
+        return result.status
+    metric, value = next(iter(result.values.items()))
+    shown, ratio = units.show(value, METRICS[metric].unit), result.speed_up
     return f"{shown} ({ratio:{',.0f' if ratio >= 10 else '.2g'}}×)" if ratio else shown
 
 
-def _row(cell: Cell) -> list[str | float | None]:
-    metric, value = next(iter(cell.values.items()), ("latency", None))
-    dims = " ".join(f"{axis}={size}" for axis, size in cell.sizes.items() if axis != "rows")
+def _row(result: SweepResult) -> list[str | float | None]:
+    metric, value = next(iter(result.values.items()), ("latency", None))
+    dims = " ".join(f"{axis}={size}" for axis, size in result.sizes.items() if axis != "rows")
     return [
-        *(cell.name, cell.part, cell.sizes.get("rows"), dims),
-        *(cell.runtime, cell.provider, cell.threads or None),
-        *(cell.status, metric, value, METRICS[metric].unit, cell.reference, cell.speed_up),
-        *map(cell.values.get, OTHER_METRICS),
+        *(result.name, result.part, result.sizes.get("rows"), dims),
+        *(result.runtime, result.provider, result.threads or None),
+        *(result.status, metric, value, METRICS[metric].unit, result.reference, result.speed_up),
+        *map(result.values.get, OTHER_METRICS),
     ]
 
 

@@ -2,11 +2,10 @@
 
 import json
 from collections import defaultdict
-from typing import Literal
 
 from rich import box
-from rich.console import Group, RenderableType
-from rich.table import Column, Table
+from rich.console import Group, OverflowMethod, RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from bot import units, words
@@ -16,6 +15,7 @@ from bot.results.calibration import Calibration
 from bot.results.findings import Finding, Verdict, worst_first
 from bot.results.metrics import METRICS, OF_HARNESSES
 from bot.results.report import Report
+from bot.words import Grid
 
 COLOURS = {
     Verdict.SLOWER: "red",
@@ -58,12 +58,12 @@ def report(result: Report) -> RenderableType:
 
 
 def calibration(result: Calibration) -> RenderableType:
-    table = grid("Benchmark", "Noise of a pair", "Smallest detectable", "Threshold")
+    header, rows = ["Benchmark", "Noise of a pair", "Smallest detectable", "Threshold"], []
     for noise in result.noise:
         figures = [f"{words.percent(n)}%" for n in (noise.spread, noise.detectable)]
-        figures.append(f"{noise.threshold * 100:g}%")
-        table.add_row(line(f"{noise.benchmark} {METRICS[noise.metric].title}"), *figures)
-    return Group(table, *_notes(result.failures, result.notes))
+        name = f"{noise.benchmark} {METRICS[noise.metric].title}"
+        rows.append([name, *figures, f"{noise.threshold * 100:g}%"])
+    return Group(drawn(Grid(header, rows), "ellipsis"), *_notes(result.failures, result.notes))
 
 
 def thresholds_as_toml(result: Calibration) -> str:
@@ -79,7 +79,7 @@ def thresholds_as_toml(result: Calibration) -> str:
 
 
 def _findings(findings: list[Finding]) -> Table:
-    table = grid("Benchmark", "Base", "Head", "Change (95% interval)")
+    table = drawn(Grid(wording.COLUMNS, []), "ellipsis")
     table.add_column("Verdict")
     for finding in findings:
         colour = "blue" if finding.accepted else COLOURS.get(finding.verdict, "")
@@ -95,10 +95,10 @@ def _measured_alone(result: Report) -> Table | None:
         shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
     columns = [metric for metric in RUN_COLUMNS if any(metric in row for row in shown.values())]
     # A word a line, which leaves the width to the names.
-    table = grid("Benchmark", *(METRICS[m].title.capitalize().replace(" ", "\n") for m in columns))
+    titles = [METRICS[metric].title.capitalize().replace(" ", "\n") for metric in columns]
     names = [case.benchmark for case in result.evidence if case.alone]
-    for name in names[:MOST_ROWS]:
-        table.add_row(line(name), *(shown[name].get(metric, "") for metric in columns))
+    rows = [[name, *(shown[name].get(m, "") for m in columns)] for name in names[:MOST_ROWS]]
+    table = drawn(Grid(["Benchmark", *titles], rows), "ellipsis")
     if names[MOST_ROWS:]:
         table.caption = f"--json has all {len(names):,} rows."
     return table if table.rows else None
@@ -113,16 +113,14 @@ def _notes(findings: list[Finding], notes: list[str]) -> list[Text]:
     return [Text(words.printable(each)) for each in lines + notes]
 
 
-def grid(first: str, *numeric: str) -> Table:
-    columns = [Column(first, overflow="fold"), *(Column(name, justify="right") for name in numeric)]
-    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
-
-
-def drawn(content: words.Grid) -> Table:
+def drawn(content: Grid, long_numbers: OverflowMethod = "fold") -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, title in enumerate(content.header):
-        side: Literal["left", "right"] = "left" if index < content.texts else "right"
-        table.add_column(line(title), justify=side, overflow="fold")
+        header = Text("\n").join(map(line, title.split("\n")))
+        if index < content.texts:
+            table.add_column(header, overflow="fold")
+        else:
+            table.add_column(header, justify="right", overflow=long_numbers)
     for row in content.rows:
         table.add_row(*map(line, row))
     return table
