@@ -22,10 +22,11 @@ system-test: .venv/installed
 schema: .venv/installed
 	$(BIN)/python .github/scripts/schema.py
 
-# Needs uv. The action leaves out plotly, which only the dashboard uses.
+# Needs uv. The action leaves out plotly, which only the dashboard uses, and dateutil, for histories.
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --upgrade
 pins:
 	$(COMPILE) pyproject.toml --no-emit-package plotly --no-emit-package narwhals \
+		--no-emit-package python-dateutil --no-emit-package tzdata \
 		--generate-hashes -o config/requirements.txt
 	$(COMPILE) pyproject.toml --extra dev -c config/requirements.txt -o config/requirements-dev.txt
 

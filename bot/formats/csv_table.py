@@ -1,14 +1,17 @@
 """CSV as spreadsheets save it: any usual separator, a title above the header, local numbers."""
 
 import csv
+import functools
 import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from bot.errors import FormatError
+from bot.formats.quantities import Quantity, quantity
+from bot.results.metrics import METRICS
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_LINES = 50
@@ -22,6 +25,9 @@ COLUMNS = {
     "status": ("status",),
     "date": ("date", "timestamp", "datetime"),
 }
+PASSED = ("", "ok", "pass", "passed", "success", "true")
+DIRECTIONS = {"": None, "lower": False, "smaller": False, "higher": True, "bigger": True}
+LATENCY = ("time", "median", "p50", "duration")
 NO_VALUE = ("", "-", "\u2013", "na", "n/a", "#n/a", "nan", "null", "none", "failed", "error")
 GROUPING = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -145,3 +151,32 @@ def _fitted(row: list[str], header: list[str], line: int) -> list[str]:
             "Put quotes around a name or a number that holds the separator"
         )
     return (row + [""] * len(header))[: len(header)]
+
+
+def entries(table: Table) -> Iterator[tuple[str, Quantity, float | None]]:
+    """Each row's benchmark, what it measures, and its value as written. None if it failed."""
+    columns = table.required("unit"), *map(table.column, ("metric", "better", "status"))
+    has_units = any(columns[0])
+    rows = zip(table.lines, table.filled("benchmark"), table.values(), *columns, strict=True)
+    for line, name, value, unit, metric, better, status in rows:
+        try:
+            if has_units and value is not None and not (unit or metric):
+                raise ValueError("it has no unit. Fill it in or, if it is a total, remove the row")
+            kind = _kind(unit, metric, better)
+        except ValueError as error:
+            raise FormatError(f"line {line}: {error}") from None
+        yield name, kind, value if not status or status.casefold() in PASSED else None
+
+
+@functools.lru_cache(maxsize=1024)
+def _kind(unit: str, metric: str, better: str) -> Quantity:
+    kind, plain = quantity(unit), "_".join(metric.casefold().split())
+    if better.casefold() not in DIRECTIONS:
+        raise ValueError(f"better is {better[:100]!r}. Write lower or higher")
+    if known := METRICS.get(plain := "latency" if plain in LATENCY else plain):
+        if known.unit not in ("", kind.unit):
+            raise ValueError(f"{plain} cannot be in {unit[:100]!r}. Use a unit like {known.unit}")
+        kind = kind._replace(metric=plain, higher_is_better=known.higher_is_better)
+    elif metric:
+        kind = kind._replace(metric=metric)
+    return kind._replace(higher_is_better=DIRECTIONS[better.casefold()]) if better else kind

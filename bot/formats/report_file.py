@@ -9,7 +9,7 @@ from pydantic_core import SchemaValidator
 
 from bot.errors import FormatError
 from bot.formats import text
-from bot.formats.json_shapes import first_mistake
+from bot.formats.json_models import first_mistake
 from bot.results.findings import OUTPUTS
 from bot.results.metrics import METRICS
 from bot.results.other_tools import Listing

@@ -4,7 +4,6 @@ import itertools
 import math
 import statistics
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from bot.errors import FormatError
 from bot.formats.quantities import Quantity, quantity
@@ -58,8 +57,8 @@ def measured(
 
 
 def failed(name: str, reason: str, kind: Quantity = SECONDS, count: int = 1) -> Result:
-    result = Result(name, kind.metric, kind.unit, kind.higher_is_better)
-    return replace(result, failure=reason, failed_samples=count)
+    about = name, kind.metric, kind.unit, kind.higher_is_better
+    return Result(*about, failure=reason, failed_samples=count)
 
 
 def named(metric: str, unit: str) -> Quantity:

@@ -31,9 +31,10 @@ def test_the_manual_lists_every_input_and_output():
     assert {*ACTION["inputs"], *ACTION["outputs"]} <= set(listed)
 
 
-def test_the_action_installs_every_dependency_but_the_dashboards():
+def test_the_action_installs_every_dependency_that_its_steps_use():
     needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     pinned = re.findall(
         r"^([\w-]+)==", (ROOT / "config/requirements.txt").read_text(), re.MULTILINE
     )
-    assert {line.partition(">")[0].lower() for line in needed} - set(pinned) == {"plotly"}
+    unused = {"plotly", "python-dateutil"}  # for the dashboard, and for other tools' histories
+    assert {line.partition(">")[0].lower() for line in needed} - set(pinned) == unused

@@ -6,6 +6,7 @@ from support.harnesses import data_js
 
 from bot.errors import FormatError
 from bot.formats.histories import read_history
+from bot.formats.histories.dates import read_dates
 from bot.results.metrics import METRICS
 
 HEADER = "commit,benchmark,value,unit\n"
@@ -63,6 +64,28 @@ def test_dates_that_read_two_ways_are_ignored(read):
     assert ([row[0] for row in rows], "dates are unclear" in note) == (["a", "b"], True)
 
 
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [
+        (["1/2/2025 9:00 PM", "13/2/2025 9:00 AM"], "2025-02-01T21:00"),
+        (["1/2/2025", "2/13/2025"], "2025-01-02T00:00"),
+        (["01.02.2025"], "2025-02-01T00:00"),
+        (["2025/02/01", "1 February 2025"], "2025-02-01T00:00"),
+        (["Sat Feb 1 10:20:30 2025 +0100"], "2025-02-01T09:20"),
+        (["Sat Feb 01 2025 10:20:30 GMT+0100"], "2025-02-01T09:20"),
+        (["13/2/2025", "2/13/2025"], None),
+        (["01-02-2025"], None),
+        (["13/02/25"], None),
+        (["Feb 2025"], None),
+        (["7"], None),
+        (["1 Feb 2025 10:20 CST"], None),
+    ],
+)
+def test_a_date_is_never_guessed(cells, first):
+    dates = read_dates(cells)
+    assert (dates and dates[0][:16]) == first
+
+
 def test_failed_results_are_gaps(read):
     rows, notes = read(HEADER + "a,m,1,s\nb,m,0,s\nc,m,,s\nd,m,NaN,s\ne,m,-1,s\n")
     assert rows == [("a", "m", "latency", 1)]
@@ -93,9 +116,9 @@ def test_series_that_share_a_metric_are_kept_apart(read):
 
 
 def test_a_csv_needs_no_heavy_import(tmp_path):
-    (tmp_path / "file").write_text(HEADER + "a,m,1,ms")
+    (tmp_path / "file").write_text("date," + HEADER + "2025-02-01,a,m,1,ms")
     code = (
         "import pathlib, sys, bot.formats.histories as h; h.read_history(pathlib.Path('file'));"
-        "print({'numpy', 'pydantic', 'rich'} & set(sys.modules))"
+        "print({'dateutil', 'numpy', 'pydantic', 'rich'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path) == b"set()\n"

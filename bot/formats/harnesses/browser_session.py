@@ -8,11 +8,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from bot.errors import FormatError
-from bot.formats.json_shapes import Name, Number, Shape, member, shaped
+from bot.formats.json_models import JsonModel, Name, Number, validated
 from bot.formats.quantities import quantity
 from bot.formats.samples import failed, measured, named
 from bot.results.other_tools import Result, Session
 
+SIGNS = ["schema=vons.browser-benchmark/"]
 SETTINGS = (
     *("backend", "requested_provider", "warmup_excluded_per_session", "repeats_per_session"),
     *("cases", "environment", "runtime_info", "execution_provider_evidence"),
@@ -24,7 +25,7 @@ STAGES = {
 Count = Annotated[int, Field(ge=1)]
 
 
-class Sample(Shape):
+class Sample(JsonModel):
     run_id: str
     session_start: int | str
     repeat: int
@@ -35,13 +36,13 @@ class Sample(Shape):
     js_heap_used_bytes_after: Number | None = None
 
 
-class Start(Shape):
+class Start(JsonModel):
     session_start: int | str
     load_ms: Number | None = None
     status: str
 
 
-class File(Shape):
+class File(JsonModel):
     version: Literal["vons.browser-benchmark/v1"] = Field(alias="schema")
     run_id: Name
     backend: Name
@@ -57,18 +58,13 @@ class File(Shape):
         return [sample for sample in self.samples if sample.status == "ok"]
 
 
-def recognises(document: Any) -> bool:
-    return str(member(document, "schema")).startswith("vons.browser-benchmark/")
-
-
-def read(document: Any) -> Session:
-    if member(document, "status") == "error":
-        raise FormatError(f"the run failed with {document.get('error')!r}. Measure again")
-    file = shaped(File, document)
-    _require_whole(file)
-    _require_true_summary(file)
-    settings = {key: document.get(key) for key in SETTINGS}
-    return Session(list(_results(file)), settings, file.run_id)
+def read(file: dict[str, Any]) -> Session:
+    if file.get("status") == "error":
+        raise FormatError(f"the run failed with {file.get('error')!r}. Measure again")
+    run = validated(File, file)
+    _require_whole(run)
+    _require_true_summary(run)
+    return Session(list(_results(run)), {key: file.get(key) for key in SETTINGS}, run.run_id)
 
 
 def _results(file: File) -> Iterator[Result]:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from bot.formats.json_shapes import Name, Number, Shape, first_keys, member, picked, shaped
+from bot.formats.json_models import JsonModel, Name, Number, picked
 from bot.formats.quantities import quantity
 from bot.formats.samples import SECONDS, failed, measured, named
 from bot.results.other_tools import Result, Session
 
+SIGNS = ["benchmarks.0.run_type", "benchmarks.0.iterations", "benchmarks.0.real_time"]
 CONTEXT = ("executable", "num_cpus", "caches", "cpu_scaling_enabled", "library_build_type")
 AGGREGATES = ("mean", "median", "stddev", "cv", "BigO", "RMS")
 FIELDS = {
@@ -20,7 +21,7 @@ FIELDS = {
 }
 
 
-class Entry(Shape):
+class Entry(JsonModel):
     name: Name
     run_name: Name | None = None
     run_type: Literal["iteration", "aggregate"] | None = None
@@ -49,19 +50,12 @@ class Entry(Shape):
         return value and value * (quantity(self.time_unit).factor if "time" in field else 1)
 
 
-class File(Shape):
+class File(JsonModel):
     benchmarks: list[Entry]
     context: dict[str, Any] = {}
 
 
-def recognises(document: Any) -> bool:
-    return bool(
-        {"run_type", "iterations", "real_time"} & first_keys(member(document, "benchmarks"))
-    )
-
-
-def read(document: Any) -> Session:
-    file = shaped(File, document)
+def read(file: File) -> Session:
     runs: dict[str, list[Entry]] = defaultdict(list)
     aggregates: dict[str, dict[str, Entry]] = defaultdict(dict)
     notes = []

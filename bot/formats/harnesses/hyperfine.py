@@ -1,23 +1,17 @@
 """What `hyperfine --export-json` writes."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from bot.formats.json_shapes import Name, Number, Shape, first_keys, member, shaped
+from bot.formats.json_models import JsonModel, Name, Number, Summary
 from bot.formats.quantities import quantity
 from bot.formats.samples import SECONDS, failed, measured, named
-from bot.results.other_tools import Result, Session
+from bot.results.other_tools import Result
 
-SUMMARY = {"median", "mean", "stddev", "min", "max"}
+SIGNS = ["results.0.command"]
 
 
-class Entry(Shape):
+class Entry(Summary):
     command: Name
-    median: Number | None = None
-    mean: Number | None = None
-    stddev: Number | None = None
-    min: Number | None = None
-    max: Number | None = None
     user: Number | None = None
     system: Number | None = None
     times: list[Number] | None = None
@@ -26,16 +20,12 @@ class Entry(Shape):
     """None for a run that a signal ended."""
 
 
-class File(Shape):
+class File(JsonModel):
     results: list[Entry]
 
 
-def recognises(document: Any) -> bool:
-    return "command" in first_keys(member(document, "results"))
-
-
-def read(document: Any) -> Session:
-    return Session([r for entry in shaped(File, document).results for r in _results(entry)])
+def read(file: File) -> list[Result]:
+    return [result for entry in file.results for result in _results(entry)]
 
 
 def _results(entry: Entry) -> Iterator[Result]:
@@ -45,7 +35,7 @@ def _results(entry: Entry) -> Iterator[Result]:
         reason = f"{len(codes)} of {len(entry.exit_codes)} runs failed, the first with {how}."
         yield failed(name, reason, count=len(codes))
         return
-    yield measured(name, SECONDS, entry.times or (), entry.model_dump(include=SUMMARY))
+    yield measured(name, SECONDS, entry.times or (), entry.stated)
     if entry.user is not None and entry.system is not None:
         yield measured(name, named("cpu_time", "s"), stated={"mean": entry.user + entry.system})
     if entry.memory_usage_byte:

@@ -1,13 +1,16 @@
 """Inference profile results: summaries of latency, memory and throughput, one object a result."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated
 
-from bot.formats.json_shapes import Name, Number, Shape, first_keys, shaped
+from pydantic import BeforeValidator
+
+from bot.formats.json_models import JsonModel, Name, Number
 from bot.formats.quantities import quantity
 from bot.formats.samples import measured, named
-from bot.results.other_tools import Result, Session
+from bot.results.other_tools import Result
 
+SIGNS = ["model_type latency", "0.model_type 0.latency"]
 LATENCY = {
     "median": "p50_ms",
     "stddev": "std_ms",
@@ -22,7 +25,7 @@ OTHERS = {
 }
 
 
-class Entry(Shape):
+class Entry(JsonModel):
     model_type: Name
     device: Name
     batch_size: int
@@ -31,23 +34,15 @@ class Entry(Shape):
     throughput: dict[str, Number | None] = {}
 
 
-def recognises(document: Any) -> bool:
-    return {"model_type", "latency"} <= first_keys(_listed(document))
+File = Annotated[list[Entry], BeforeValidator(lambda f: f if isinstance(f, list) else [f])]
 
 
-def read(document: Any) -> Session:
-    return Session([r for entry in shaped(list[Entry], _listed(document)) for r in _results(entry)])
-
-
-def _listed(document: Any) -> Any:
-    return document if isinstance(document, list) else [document]
-
-
-def _results(entry: Entry) -> Iterator[Result]:
-    name = f"{entry.model_type}[{entry.device.lower()},batch_size={entry.batch_size}]"
-    stated = {key: entry.latency.get(field) for key, field in LATENCY.items()}
-    yield measured(name, quantity("ms"), stated=stated)
-    figures = entry.memory | entry.throughput
-    for field, kind in OTHERS.items():
-        if figures.get(field) is not None:
-            yield measured(name, kind, stated={"median": figures[field]})
+def read(file: File) -> Iterator[Result]:
+    for entry in file:
+        name = f"{entry.model_type}[{entry.device.lower()},batch_size={entry.batch_size}]"
+        stated = {key: entry.latency.get(field) for key, field in LATENCY.items()}
+        yield measured(name, quantity("ms"), stated=stated)
+        figures = entry.memory | entry.throughput
+        for field, kind in OTHERS.items():
+            if figures.get(field) is not None:
+                yield measured(name, kind, stated={"median": figures[field]})

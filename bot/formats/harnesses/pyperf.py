@@ -2,11 +2,12 @@
 
 from typing import Any, Literal
 
-from bot.formats.json_shapes import Name, Number, Shape, first_keys, member, picked, shaped
+from bot.formats.json_models import JsonModel, Name, Number, picked, validated
 from bot.formats.quantities import Quantity
 from bot.formats.samples import SECONDS, measured, named
 from bot.results.other_tools import Session
 
+SIGNS = ["benchmarks.0.runs"]
 KINDS = {
     "second": SECONDS,
     "byte": named("peak_memory", "B"),
@@ -18,37 +19,33 @@ SETTINGS = (
 )
 
 
-class Metadata(Shape):
+class Metadata(JsonModel):
     name: Name
     unit: Literal["second", "byte", "integer"] = "second"
 
 
-class Process(Shape):
+class Process(JsonModel):
     values: list[Number] = []
     """Already divided by the loops. Warm-ups are elsewhere, and calibration has none."""
     samples: list[Number] = []
     """Their name before pyperf 1.0."""
 
 
-class Entry(Shape):
+class Entry(JsonModel):
     runs: list[Process]
     metadata: dict[str, Any] = {}
 
 
-class File(Shape):
+class File(JsonModel):
     benchmarks: list[Entry]
     metadata: dict[str, Any] = {}
 
 
-def recognises(document: Any) -> bool:
-    return "runs" in first_keys(member(document, "benchmarks"))
-
-
-def read(document: Any) -> Session:
-    file, results, settings = shaped(File, document), [], {}
+def read(file: File) -> Session:
+    results, settings = [], {}
     for entry in file.benchmarks:
         metadata = file.metadata | entry.metadata
-        about = shaped(Metadata, metadata)
+        about = validated(Metadata, metadata)
         samples = [value for run in entry.runs for value in run.values or run.samples]
         results.append(measured(about.name, KINDS[about.unit], samples))
         settings[about.name] = picked(metadata, *SETTINGS)

@@ -1,12 +1,12 @@
 """What `trtexec --exportTimes` writes: one record an inference."""
 
-from typing import Any
+from collections.abc import Iterator
 
-from bot.formats.json_shapes import Number, Shape, first_keys, shaped
+from bot.formats.json_models import JsonModel, Number
 from bot.formats.samples import measured, named
-from bot.results.other_tools import Session
+from bot.results.other_tools import Result
 
-NAME = "trtexec"
+SIGNS = ["0.latencyMs"]
 FIELDS = {
     "latencyMs": "latency",
     "computeMs": "compute_time",
@@ -15,21 +15,15 @@ FIELDS = {
 }
 
 
-class Inference(Shape):
+class Inference(JsonModel):
     latencyMs: Number
     computeMs: Number | None = None
     h2dMs: Number | None = None
     d2hMs: Number | None = None
 
 
-def recognises(document: Any) -> bool:
-    return "latencyMs" in first_keys(document)
-
-
-def read(document: Any) -> Session:
-    records, results = shaped(list[Inference], document), []
+def read(file: list[Inference]) -> Iterator[Result]:
     for field, metric in FIELDS.items():
-        samples = [getattr(record, field) for record in records]
-        if samples and None not in samples:
-            results.append(measured(NAME, named(metric, "ms"), samples))
-    return Session(results)
+        samples = [getattr(inference, field) for inference in file]
+        if None not in samples:
+            yield measured("trtexec", named(metric, "ms"), samples)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from bot import units
 from bot.errors import FormatError
-from bot.formats import csv_results
-from bot.formats.csv_table import Table, read_table
+from bot.formats import csv_table
+from bot.formats.csv_table import Table
 from bot.formats.histories.dates import read_dates
 from bot.formats.quantities import Quantity
 from bot.formats.samples import LARGEST
@@ -49,10 +49,10 @@ def read_history(path: Path) -> History:
 
 def parse_history(text: str) -> History | None:
     if start := DATA_JS.match(text):
-        from bot.formats.histories import data_js
+        from bot.formats.histories import data_js  # needs pydantic, 50 ms
 
         return _rows(list(data_js.entries(document_at(text, start.end())[0])), [])
-    table = read_table(text)
+    table = csv_table.read_table(text)
     return _from_table(table) if table and "commit" in table.columns else None
 
 
@@ -68,7 +68,7 @@ def _from_table(table: Table) -> History:
         notes.append("The dates are unclear, and were ignored. Write them like 2025-12-31.")
     entries = [
         (commit, time, *entry)
-        for commit, time, entry in zip(commits, times, csv_results.entries(table), strict=True)
+        for commit, time, entry in zip(commits, times, csv_table.entries(table), strict=True)
     ]
     if all(times) and _is_out_of_order(entries):
         # Commits of one date keep the file's direction.
@@ -83,11 +83,8 @@ def _is_out_of_order(entries: list[Entry]) -> bool:
     back = forth = 0
     for _, time, name, kind, _ in entries:
         before = latest.get((name, kind.metric), time)
-        back, forth, latest[name, kind.metric] = (
-            back + (time < before),
-            forth + (time > before),
-            time,
-        )
+        latest[name, kind.metric] = time
+        back, forth = back + (time < before), forth + (time > before)
     return back > forth * MOST_STEPS_BACK
 
 

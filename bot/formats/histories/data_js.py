@@ -8,24 +8,24 @@ from typing import Any
 from pydantic import Field
 
 from bot.formats.histories import dates
-from bot.formats.json_shapes import Name, Quotable, Shape, shaped
+from bot.formats.json_models import JsonModel, Name, Quotable, validated
 from bot.formats.quantities import Quantity, quantity
 
 DIRECTIONS = {"customBiggerIsBetter": True, "customSmallerIsBetter": False}
 RATE_TOOLS = ("pytest", "benchmarkjs")
 
 
-class Bench(Shape):
+class Bench(JsonModel):
     name: Name
     value: Quotable | None = None
     unit: str
 
 
-class Commit(Shape):
+class Commit(JsonModel):
     id: Name
 
 
-class Upload(Shape):
+class Upload(JsonModel):
     commit: Commit
     date: float = Field(ge=0, lt=1e14)
     """Milliseconds since 1970."""
@@ -33,13 +33,13 @@ class Upload(Shape):
     benches: list[Bench]
 
 
-class File(Shape):
+class File(JsonModel):
     entries: dict[str, list[Upload]]
 
 
 def entries(document: Any) -> Iterator[tuple[str, str, str, Quantity, float | None]]:
     """The commit, time, benchmark, what it measures and its value as written, oldest first."""
-    suites = shaped(File, document).entries
+    suites = validated(File, document).entries
     uploads = [(suite, upload) for suite, uploads in suites.items() for upload in uploads]
     pairs = {(suite, bench.name) for suite, upload in uploads for bench in upload.benches}
     suites_with = Counter(name for _, name in pairs)

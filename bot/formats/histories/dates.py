@@ -2,34 +2,21 @@
 
 import contextlib
 import datetime
-import functools
-import itertools
 import re
-from collections.abc import Callable
 
-DAYS = ("%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
-CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-GIT = "%a %b %d %H:%M:%S %Y %z"
-Parser = Callable[[str], datetime.datetime]
+DAY_AND_MONTH = re.compile(r"(?<![\d:])(\d\d?)([-/. ]+)\d\d?[-/. ]+\d{4}")
+NO_DATE = datetime.datetime(1, 1, 31)
 
 
 def read_dates(cells: list[str]) -> list[str] | None:
     """In ISO 8601 and UTC. None unless there is just one way to read the whole column."""
-    distinct = set(cells) - {""}
-    if (dates := _read_all(_standard, distinct)) is None:
-        spellings = [GIT, *map("".join, itertools.product(DAYS, CLOCKS))]
-        parsers = (functools.partial(_spelled, spelling) for spelling in spellings)
-        readings = [found for parser in parsers if (found := _read_all(parser, distinct))]
-        if not readings or readings[0] != readings[-1]:
-            return None
-        dates = readings[0]
-    return [dates.get(cell, "") for cell in cells]
-
-
-def _read_all(parse: Parser, cells: set[str]) -> dict[str, str] | None:
-    with contextlib.suppress(ValueError, OverflowError):
-        return {cell: written(parse(cell)) for cell in cells}
-    return None
+    distinct, readings = set(cells) - {""}, []
+    for is_day_first in (True, False) if any(map(DAY_AND_MONTH.search, distinct)) else [False]:
+        with contextlib.suppress(ValueError, OverflowError):
+            readings.append({cell: written(_read(cell, is_day_first)) for cell in distinct})
+    if not readings or readings[0] != readings[-1]:
+        return None
+    return [readings[0].get(cell, "") for cell in cells]
 
 
 def written(time: datetime.datetime) -> str:
@@ -37,11 +24,25 @@ def written(time: datetime.datetime) -> str:
     return time.astimezone(datetime.UTC).isoformat(timespec="milliseconds")
 
 
-def _standard(cell: str) -> datetime.datetime:
+def _read(cell: str, is_day_first: bool) -> datetime.datetime:
     if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", cell):  # seconds or milliseconds since 1970
         return datetime.datetime.fromtimestamp(int(cell[:10]), datetime.UTC)
-    return datetime.datetime.fromisoformat(cell)
+    with contextlib.suppress(ValueError):
+        return datetime.datetime.fromisoformat(cell)
+    from dateutil import parser  # 10 ms, which ISO dates are spared
+
+    numbers = DAY_AND_MONTH.search(cell)
+    is_day_first = bool(numbers and (is_day_first or "." in numbers[2]))
+    cell = re.sub(r"(GMT|UTC)(?=[-+])", "", cell)  # dateutil takes GMT+1 for an hour behind
+    time = parser.parse(cell, default=NO_DATE, dayfirst=is_day_first, tzinfos=_offset)
+    # It also fills in what is missing, and swaps a day and a month that do not fit.
+    is_whole = {time.year, time.day} <= set(map(int, re.findall(r"\d+", cell)))
+    if not is_whole or (numbers and int(numbers[1]) != (time.day if is_day_first else time.month)):
+        raise ValueError(cell)
+    return time
 
 
-def _spelled(spelling: str, cell: str) -> datetime.datetime:
-    return datetime.datetime.strptime(cell, spelling)
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    if zone and seconds is None:  # a name such as CST stands for several
+        raise ValueError(zone)
+    return seconds

@@ -14,12 +14,24 @@ Quotable = Annotated[Number, BeforeValidator(lambda v: float(v) if isinstance(v,
 Name = Annotated[str, Field(min_length=1, max_length=10_000)]
 
 
-class Shape(BaseModel):
+class JsonModel(BaseModel):
     # With a length to check, pydantic also refuses text that is not valid Unicode.
     model_config = ConfigDict(defer_build=True, protected_namespaces=(), str_max_length=10**6)
 
 
-def shaped(kind: type[T], document: Any) -> T:
+class Summary(JsonModel):
+    median: Number | None = None
+    mean: Number | None = None
+    stddev: Number | None = None
+    min: Number | None = None
+    max: Number | None = None
+
+    @property
+    def stated(self) -> dict[str, float | None]:
+        return {key: getattr(self, key) for key in Summary.model_fields}
+
+
+def validated(kind: type[T], document: Any) -> T:
     try:
         return TypeAdapter(kind).validate_python(document)
     except ValidationError as error:
@@ -30,16 +42,6 @@ def first_mistake(error: ValidationError) -> str:
     mistake = error.errors(include_input=False, include_url=False)[0]
     place = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:100]}" for p in mistake["loc"])
     return f"{place.lstrip('.') or 'its top level'}: {mistake['msg']}"
-
-
-def first_keys(entries: Any) -> set[str]:
-    """Those of a list's first object, by which formats are told apart."""
-    is_filled = isinstance(entries, list) and entries and isinstance(entries[0], dict)
-    return set(entries[0]) if is_filled else set()
-
-
-def member(document: Any, key: str) -> Any:
-    return document.get(key) if isinstance(document, dict) else None
 
 
 def picked(table: dict[str, Any], *keys: str) -> dict[str, Any]:
