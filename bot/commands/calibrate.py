@@ -2,23 +2,21 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 import rich
 
 from bot.commands import output
+from bot.commands.measuring import open_workspace
 from bot.compare.calibrate import calibrate
-from bot.compare.workspace import Workspace
 from bot.errors import LaggardError
-from bot.process.resources import Resources
 from bot.publish.terminal import tables
 
 
-def main(
-    resources: Resources, config: Path | None, only: tuple[str, ...], json: Path | None
-) -> None:
-    with output.progress_bar(resources) as resources:
-        result = calibrate(Workspace(resources, Path.cwd(), config, only))
+def main(json: Path | None, **options: Any) -> None:
+    with open_workspace(**options) as workspace:
+        result = calibrate(workspace)
     output.save(result, json)
     rich.print(tables.calibration(result))
     click.echo(tables.thresholds_as_toml(result))

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from bot.commands import output
+from bot.commands.measuring import progress_bar
 from bot.compare.commits import compare_files, compare_revisions
 from bot.compare.profiles import compare_profiles
 from bot.compare.workspace import Workspace
@@ -22,15 +23,16 @@ def main(
     json: Path | None,
     **job_options: str,
 ) -> None:
-    job, sides = Job.parse(**job_options), [side for side in (base, head) if side]
+    job = Job.parse(**job_options)
+    sides = [side for side in (base, head) if side]
     models = [side for side in sides if side.lower().endswith((".onnx", ".ort"))]
     files = [side for side in sides if os.path.isfile(side)]
-    may_be_profiles = base and head and set(files) - set(models)
-    if may_be_profiles and (
-        report := compare_profiles(Path(sides[0]), Path(sides[1]), config, only)
-    ):
-        sys.exit(output.show(report, json))
-    with output.progress_bar(resources) as resources:
+    may_be_profiles = set(files) - set(models)
+    if base and head and may_be_profiles:
+        report = compare_profiles(Path(base), Path(head), config, only)
+        if report:
+            sys.exit(output.show(report, json))
+    with progress_bar(resources) as resources:
         if base and head and sides in (models, files):
             report = compare_files(resources, Path(base), Path(head), config, only, job)
         elif set(models) & set(files):

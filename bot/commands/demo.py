@@ -9,7 +9,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from bot import git
-from bot.commands import output
+from bot.commands.measuring import progress_bar
 from bot.compare.workspace import Workspace
 from bot.errors import LaggardError
 from bot.history.record import data_branch, measure_commit
@@ -38,7 +38,7 @@ COMMITS = {
 
 def main(resources: Resources) -> None:
     site = Path(tempfile.mkdtemp(prefix="laggard-demo-"))
-    with output.progress_bar(resources) as resources:
+    with progress_bar(resources) as resources:
         recorded, report = record_project(resources, site)
     for commit in recorded:
         click.echo(f"Recorded {commit.head[:7]} on laggard-data: {wording.headline(commit)}")

@@ -2,28 +2,20 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from bot.commands import output
+from bot.commands.measuring import open_workspace
 from bot.compare.workspace import Workspace
 from bot.history.backfill import unrecorded
 from bot.history.record import data_branch, measure_commit
 from bot.history.store.push import store
-from bot.process.resources import Resources
-from bot.results.matrix import Job
 
 
-def main(
-    resources: Resources,
-    commit: str,
-    config: Path | None,
-    only: tuple[str, ...],
-    json: Path | None,
-    **job_options: str,
-) -> None:
-    with output.progress_bar(resources) as resources:
-        workspace = Workspace(resources, Path.cwd(), config, only, job=Job.parse(**job_options))
+def main(commit: str, json: Path | None, **options: Any) -> None:
+    with open_workspace(**options) as workspace:
         first, is_range, last = commit.partition("..")
         commits = unrecorded(workspace, first, last) if is_range else [workspace.resolve(commit)]
         codes = [_record(workspace, each, json) for each in commits]

@@ -2,27 +2,18 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import rich
 
 from bot.commands import output
+from bot.commands.measuring import open_workspace
 from bot.compare.commits import run
-from bot.compare.workspace import Workspace
-from bot.process.resources import Resources
 from bot.publish.terminal import sweeps
-from bot.results.matrix import Job
 
 
-def main(
-    resources: Resources,
-    config: Path | None,
-    only: tuple[str, ...],
-    json: Path | None,
-    csv: Path | None,
-    **job_options: str,
-) -> None:
-    with output.progress_bar(resources) as resources:
-        workspace = Workspace(resources, Path.cwd(), config, only, job=Job.parse(**job_options))
+def main(json: Path | None, csv: Path | None, **options: Any) -> None:
+    with open_workspace(**options) as workspace:
         report = run(workspace, workspace.working_tree(), with_references=True)
     results = sweeps.results(workspace.cases, report)
     if csv:

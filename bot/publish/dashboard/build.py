@@ -12,7 +12,7 @@ from bot.history.store.archive import open_archive
 from bot.history.store.branch import BRANCH
 from bot.history.store.overview import Overview
 from bot.history.store.timelines import timelines
-from bot.publish.dashboard import files
+from bot.publish.dashboard import site_files
 from bot.results.findings import Verdict
 from bot.results.records import IMPORTED
 
@@ -24,12 +24,12 @@ ADDRESS = re.compile(
 
 
 def build(folder: Path, repo: git.Repo, credentials: git.Settings = ()) -> Overview:
-    if folder.exists() and any(folder.iterdir()) and not (folder / files.MARK).is_file():
+    if folder.exists() and any(folder.iterdir()) and not (folder / site_files.MARK).is_file():
         raise UsageError(f"{folder} holds other files. Name a new or empty folder.")
     overview = read(repo, credentials)
-    shutil.rmtree(folder / files.DATA, ignore_errors=True)
-    (folder / files.DATA).mkdir(parents=True)
-    for name, content in files.files(overview):
+    shutil.rmtree(folder / site_files.DATA, ignore_errors=True)
+    (folder / site_files.DATA).mkdir(parents=True)
+    for name, content in site_files.files(overview):
         (folder / name).write_bytes(content)
     return overview
 
