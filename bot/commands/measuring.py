@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from bot.compare.workspace import Workspace
 from bot.process.resources import Resources
@@ -27,8 +28,6 @@ def progress_bar(resources: Resources) -> Iterator[Resources]:
     if not sys.stderr.isatty():
         yield resources
         return
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn  # slow to import
-
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     # Drawn between pairs, as a refresh thread would disturb the timing.
     bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
