@@ -1,17 +1,18 @@
 """Independent sessions of the same benchmarks, pooled from their raw samples."""
 
-import dataclasses
 import math
 import statistics
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from bot.errors import UsageError
 from bot.formats import samples
 from bot.formats.quantities import Quantity
+from bot.formats.versioned_json import known_keys
 from bot.merge.consistency import require_alike, require_different
 from bot.results.evidence import Evidence, Measurement
+from bot.results.grouping import grouped
 from bot.results.matrix import Source
 from bot.results.metrics import METRICS
 from bot.results.other_tools import Listing, Result, Session
@@ -25,10 +26,7 @@ def pool_sessions(files: dict[Source, tuple[str, Session]]) -> Listing:
     sessions = {source: session for source, (_, session) in files.items()}
     require_different({s: session.run_id or session.results for s, session in sessions.items()})
     require_alike({source: _settings(session) for source, session in sessions.items()})
-    groups = defaultdict(list)
-    for session in sessions.values():
-        for result in session.results:
-            groups[result.name, result.metric].append(result)
+    groups = grouped(((r.name, r.metric), r) for each in sessions.values() for r in each.results)
     broken = {n: r for (n, _), group in groups.items() for r in group if r.value is None}
     notes = [note for session in sessions.values() for note in session.notes]
     if any(r.value is not None and not r.samples for group in groups.values() for r in group):
@@ -69,30 +67,40 @@ def pool_runs(files: dict[Source, Report]) -> Report:
     """Of `laggard run`. What failed or broke a limit in any session stays so."""
     require_different({source: report.evidence or source for source, report in files.items()})
     require_alike({source: _environment(report) for source, report in files.items()})
-    cases: dict[str, Evidence] = {}
     for source, report in files.items():
         _require_true_summaries(source, report)
-        for case in report.evidence:
-            pooled = cases.setdefault(case.benchmark, Evidence(case.benchmark))
-            pooled.alone += case.alone
-            pooled.reference += case.reference
     reports = list(files.values())
+    cases = grouped((case.benchmark, case) for report in reports for case in report.evidence)
+    evidence = [
+        replace(
+            group[0],
+            alone=[run for case in group for run in case.alone],
+            reference=[run for case in group for run in case.reference],
+        )
+        for group in cases.values()
+    ]
     return replace(
         reports[0],
         findings=[finding for report in reports for finding in report.findings],
-        measurements=[
-            Measurement(name, metric, value, METRICS[metric].unit)
-            for name, case in cases.items()
-            for metric, value in metrics.summarize(case.alone).items()
-        ],
-        evidence=list(cases.values()),
+        measurements=list(_measured_again(reports, evidence)),
+        evidence=evidence,
         notes=[note for report in reports for note in report.notes],
     )
 
 
+def _measured_again(reports: list[Report], evidence: list[Evidence]) -> Iterator[Measurement]:
+    pooled = {case.benchmark: metrics.summarize(case.alone) for case in evidence}
+    stated = grouped(((m.benchmark, m.metric), m) for r in reports for m in r.measurements)
+    for (name, metric), group in stated.items():
+        if metric not in METRICS:  # a later release's, which cannot be computed here
+            yield replace(group[0], value=statistics.median(each.value for each in group))
+        elif metric in pooled.get(name, {}):
+            yield replace(group[0], value=pooled[name][metric])
+
+
 def _environment(report: Report) -> dict[str, Any]:
     # Equal machines report slightly different amounts of memory.
-    machine = dataclasses.asdict(report.machine) | {"memory": round(report.machine.memory / 1e9)}
+    machine = known_keys(report.machine) | {"memory": round(report.machine.memory / 1e9)}
     return {"machine": machine, "job.settings": report.job.settings} | {
         f"{key} of {case.benchmark}": getattr(run, key)
         for case in report.evidence

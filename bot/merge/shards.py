@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot.errors import UsageError
+from bot.formats.versioned_json import unknown_keys, with_unknown_keys
 from bot.merge.concatenate import concatenated
 from bot.merge.consistency import require_alike
 from bot.merge.false_alarms import share_false_alarms
@@ -39,9 +40,15 @@ def join(files: dict[Source, Report]) -> Report:
         findings=whole.findings
         + [Finding(name, "latency", Verdict.FAILED, note=MISSING) for name in missing],
         notes=whole.notes + _machines(reports),
-        sources=[Part(s.file, s.sha256, r.job, r.machine, r.record) for s, r in files.items()],
+        sources=[_part(source, report) for source, report in files.items()],
         missing=missing,
     )
+
+
+def _part(source: Source, report: Report) -> Part:
+    """How to join the keys of a later release is unknown, so each job keeps its own."""
+    part = Part(source.file, source.sha256, report.job, report.machine, report.record)
+    return with_unknown_keys(part, unknown_keys(report))
 
 
 def _subject(report: Report) -> dict[str, Any]:

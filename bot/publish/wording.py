@@ -80,7 +80,7 @@ def notable(report: Report) -> list[Finding]:
 
 
 def row_name(finding: Finding) -> str:
-    title = METRICS[finding.metric].title if finding.metric in METRICS else finding.metric
+    title = METRICS[finding.metric].title
     return name(finding.benchmark) + ("" if finding.metric == "latency" else f" {title}")
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
 
 from bot.results.evidence import Machine
 from bot.results.findings import Verdict
+from bot.results.metrics import Format, format_for
 
 IMPORTED = "imported"
 """The segment of results that another tool measured."""
@@ -101,7 +101,14 @@ class Record:
     cases: dict[str, StoredCase]
     alerts: list[Alert] = field(default_factory=list)
     """Those raised or updated at this commit, and earlier ones that are still open."""
-    format: Literal[1] = 1
+    format: Format = 1
+    """Follows from its metrics."""
+
+    def __post_init__(self) -> None:
+        metrics = {alert.metric for alert in self.alerts}
+        for case in self.cases.values():
+            metrics.update(case.values, case.changes, case.control_levels)
+        object.__setattr__(self, "format", format_for(metrics))
 
 
 @dataclass(frozen=True)

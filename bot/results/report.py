@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from bot.results.evidence import Evidence, Machine, Measurement
-from bot.results.findings import Finding, Verdict
+from bot.results.findings import OUTPUTS, Finding, Verdict
 from bot.results.matrix import Job, Part, on_runner
+from bot.results.metrics import Format, format_for
 from bot.results.records import Alert, Record
 
 
@@ -37,7 +37,15 @@ class Report:
     """In a merged report, the reports that it joins."""
     missing: list[str] = field(default_factory=list)
     """The shards and kinds of runner that it should have joined too."""
-    format: Literal[1] = 1
+    format: Format = 1
+    """Follows from its metrics."""
+
+    def __post_init__(self) -> None:
+        metrics = {finding.metric for finding in self.findings} - {OUTPUTS}
+        metrics |= {measured.metric for measured in self.measurements}
+        metrics |= {alert.metric for alert in self.updates}
+        inner = [each.format for each in self.records] + [each.format for each in self.culprits]
+        object.__setattr__(self, "format", max([format_for(metrics), *inner]))
 
     @property
     def records(self) -> list[Record]:

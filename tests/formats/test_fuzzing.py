@@ -95,7 +95,7 @@ def test_damage_never_gives_a_traceback(name, tmp_path):
         ('"threshold":0.03', '"threshold":NaN', "finite"),
         ('"cpus":2', '"cpus":' + "9" * 400, "machine.cpus"),
         ('"shards":1', '"shards":999999999', "at most 1,000"),
-        ('"format":1', '"format":2', "this version"),
+        ('"format":1', '"format":3', "Upgrade Laggard"),
     ],
     ids=["nesting", "nan", "huge", "shards", "format"],
 )

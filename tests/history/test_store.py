@@ -68,7 +68,7 @@ cases = st.builds(
 @given(st.dictionaries(st.text(), cases, max_size=4))
 def test_a_record_is_read_as_it_was_written(cases):
     record = Record(COMMIT, "laggard.toml", "", MACHINE, cases)
-    assert record_file.load(record_file.dump(record), "").record() == record
+    assert record_file.load(record_file.dump(record)).record() == record
 
 
 def test_sixteen_writers_at_once_lose_nothing(project, remote, tmp_path):
@@ -130,7 +130,7 @@ def test_a_damaged_record_is_skipped_and_kept(branch, project, remote, damage):
 
 def test_a_newer_format_is_refused(branch, project):
     branch.add(stored(COMMIT))
-    push_by_hand(project, {f"runs/aa/aa/{COMMIT}/other.json": '{"format": 2}'})
+    push_by_hand(project, {f"runs/aa/aa/{COMMIT}/other.json": '{"format": 3}'})
     branch.fetch()
     with pytest.raises(LaggardError, match="Upgrade Laggard"):
         list(branch.read([COMMIT]))
@@ -158,7 +158,7 @@ def test_timelines_give_back_what_detection_reads(seed):
         Record(commit, "c", "", MACHINE, {name: made_up() for name in rng.sample("xyz", 2)})
         for commit in sorted(rng.choices(line, k=40))
     ]
-    read = (record_file.load(record_file.dump(record), "") for record in records)
+    read = (record_file.load(record_file.dump(record)) for record in records)
     found = timelines.timelines(read, line, lambda _, name: name)
     assert [timeline.name for timeline in found] == ["x", "y", "z"]
     for timeline in found:

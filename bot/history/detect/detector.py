@@ -111,7 +111,7 @@ class Watch:
 
     def _is_gone(self, alert: Alert, is_watched: bool, values: Mapping[str, float]) -> bool:
         if alert.limit is not None:
-            value = values.get(alert.metric)
+            value = values.get(alert.metric) if alert.metric in METRICS else None
             if value is None or METRICS[alert.metric].breaks(value, alert.limit):
                 return False
         if not is_watched:

@@ -31,7 +31,7 @@ def unpaired(results: Iterable[tuple[str, str, float]]) -> Iterator[dict[str, Po
     for commit, metric, value in results:
         logs = commits.setdefault(commit, {})
         # A run that comes after other commits' must not change what they have raised.
-        if metric not in logs or latest[metric] == commit:
+        if metric in METRICS and (metric not in logs or latest[metric] == commit):
             sign = -1 if METRICS[metric].higher_is_better else 1
             logs.setdefault(metric, []).append(sign * math.log(value or NEAR_ZERO))
             latest[metric] = commit

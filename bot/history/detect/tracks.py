@@ -10,6 +10,7 @@ from bot.config import Case
 from bot.config.naming import renaming
 from bot.config.schema import HistorySettings, Settings
 from bot.history.detect.detector import DIGITS, Watch
+from bot.results.metrics import METRICS
 from bot.results.records import Alert, Record, State, StoredCase
 from bot.stats.series import Point
 from bot.stats.steps import Rules
@@ -99,10 +100,11 @@ def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[s
 
 
 def rules(own: Settings, metrics: Iterable[str], settings: HistorySettings) -> dict[str, Rules]:
+    """A later release's metric has none, as no config of this one can give its threshold."""
     return {
         metric: Rules(log1p(bar), settings.window, settings.least_history, settings.sigmas)
         for metric in metrics
-        if (bar := own.threshold_of(metric))
+        if metric in METRICS and (bar := own.threshold_of(metric))
     }
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot import git
 from bot.errors import GitError, LaggardError
+from bot.formats.versioned_json import NewerFormatError
 from bot.history.store import record_file, trees
 from bot.history.store.remote import Remote
 from bot.results.records import Record
@@ -66,8 +67,10 @@ class DataBranch:
             paths, names = zip(*files[start : start + FILES_AT_ONCE], strict=True)
             for path, content in zip(paths, self._remote.read(names), strict=True):
                 try:
-                    sheet = record_file.load(content, f"{path} on {BRANCH}")
-                except (ValueError, RecursionError):
+                    sheet = record_file.load(content)
+                except NewerFormatError as error:
+                    raise LaggardError(f"{path} on {BRANCH} {error}.") from None
+                except ValueError:
                     sheet = None
                 if sheet and sheet.commit == path.split("/")[3]:
                     yield sheet

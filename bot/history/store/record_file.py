@@ -1,30 +1,27 @@
 """A record as a file. It is by column, which packs smaller and reads faster than by case."""
 
-import functools
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
-from bot.errors import LaggardError
+from bot.formats import versioned_json
+from bot.formats.versioned_json import unknown_keys, with_unknown_keys
 from bot.results.evidence import Machine
 from bot.results.findings import Verdict
-from bot.results.metrics import METRICS
+from bot.results.metrics import Format
 from bot.results.records import Alert, Record, StoredCase
 
-FORMAT = 1
 T = TypeVar("T")
-Number = Annotated[float, Field(allow_inf_nan=False)]
-Change = Annotated[Number, Field(gt=-1)]
+Change = Annotated[float, Field(gt=-1)]
 
 
 @dataclass(frozen=True)
 class Sheet:
     """Each list but `alerts` has an item for each of `cases`."""
 
-    format: Literal[1]
+    format: Format
     commit: str
     config: str
     time: str
@@ -37,9 +34,9 @@ class Sheet:
     provider: list[str]
     control: list[str | None]
     is_control: list[bool]
-    control_levels: dict[str, list[Number | None]]
+    control_levels: dict[str, list[float | None]]
     changes: dict[str, list[tuple[Change, Change, Change] | None]]
-    values: dict[str, list[Number | None]]
+    values: dict[str, list[float | None]]
 
     def __post_init__(self) -> None:
         columns: list[list[Any]] = [self.verdict, self.segment, self.runtime, self.control]
@@ -47,11 +44,8 @@ class Sheet:
         columns += [*self.changes.values(), *self.values.values()]
         if any(len(column) != len(self.cases) for column in columns):
             raise ValueError("its columns differ in length")
-        if not all(-1 < each.change < 1e50 and abs(each.level) < 700 for each in self.alerts):
+        if not all(each.change > -1 and abs(each.level) < 700 for each in self.alerts):
             raise ValueError("an alert has an impossible size")
-        metrics = {alert.metric for alert in self.alerts}
-        if metrics.union(self.values, self.changes, self.control_levels) - METRICS.keys():
-            raise ValueError("it has an unknown metric")
 
     def record(self, only: Iterable[int] | None = None) -> Record:
         cases = {
@@ -81,26 +75,12 @@ def dump(record: Record) -> bytes:
         changes=_columns([case.changes for case in cases]),
         values=_columns([case.values for case in cases]),
     )
-    return _adapter().dump_json(sheet) + b"\n"
+    unknown = unknown_keys(record) | _columns([unknown_keys(case) for case in cases])
+    return versioned_json.dump(with_unknown_keys(sheet, unknown))
 
 
-def load(content: bytes, place: str) -> Sheet:
-    """Raises ValueError if it is damaged."""
-    try:
-        return _adapter().validate_json(content)
-    except ValueError:
-        data = json.loads(content)
-        version = data.get("format") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > FORMAT:
-            raise LaggardError(
-                f"{place} has format {version}. Upgrade Laggard to read it."
-            ) from None
-        raise
-
-
-@functools.cache
-def _adapter() -> TypeAdapter[Sheet]:
-    return TypeAdapter(Sheet)
+def load(content: bytes) -> Sheet:
+    return versioned_json.load(Sheet, content)
 
 
 def _columns(rows: list[dict[str, T]]) -> dict[str, list[T | None]]:

@@ -13,7 +13,7 @@ from bot.results.findings import Verdict
 from bot.results.records import Alert, State
 
 NO_CHANGE = (np.nan,) * 3
-Key = tuple[str, str]
+Key = tuple[str | None, str]
 """A metric and which of its numbers, or no metric and a place."""
 
 
@@ -45,11 +45,11 @@ class _Gathering:
         if (layout := (sheet.config, *sheet.cases, *sheet.segment)) not in self._layouts:
             self._layouts[layout] = self._lay_out(sheet)
         owners, segments = self._layouts[layout]
-        columns = {
-            ("", "owner"): owners,
-            ("", "segment"): segments,
-            ("", "commit"): np.full(len(owners), self._order[sheet.commit], np.float32),
-            ("", "control"): np.array(
+        columns: dict[Key, Column] = {
+            (None, "owner"): owners,
+            (None, "segment"): segments,
+            (None, "commit"): np.full(len(owners), self._order[sheet.commit], np.float32),
+            (None, "control"): np.array(
                 [self._order.get(c or "") for c in sheet.control], np.float32
             ),
         }
@@ -64,13 +64,13 @@ class _Gathering:
                 self._note(self._number(sheet.config, alert.benchmark), alert)
 
     def finish(self) -> list[Timeline]:
-        owners = self._whole(("", "owner"))
+        owners = self._whole((None, "owner"))
         by_owner = np.argsort(owners, kind="stable")
         ends = np.searchsorted(owners[by_owner], np.arange(1, len(self._timelines)))
         for metric, part in list(self._chunks):
             columns = np.split(self._whole((metric, part))[by_owner], ends)
             for timeline, column in zip(self._timelines, columns, strict=True):
-                if not metric:
+                if metric is None:
                     timeline.places[part] = column
                 elif not np.isnan(column).all():
                     timeline.metrics.setdefault(metric, {})[part] = column

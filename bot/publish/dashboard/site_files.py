@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.config.values import SUFFIX
+from bot.formats.versioned_json import known_keys
 from bot.history.store.overview import Column, Overview, Timeline
 from bot.results.metrics import METRICS
 from bot.results.records import Alert
@@ -44,7 +45,9 @@ def _index(overview: Overview, commits: Commits) -> dict[str, Any]:
         "address": overview.address,
         "newest": commits[overview.commits[-1][0]],
         "notes": overview.notes,
-        "metrics": {name: asdict(metric) for name, metric in METRICS.items() if name in used},
+        "metrics": {
+            name: asdict(METRICS[name]) for name in [*METRICS, *sorted(used)] if name in used
+        },
         "benchmarks": [_benchmark(timeline, commits) for timeline in overview.timelines],
     }
 
@@ -97,7 +100,7 @@ def _recent(
 def _alert(alert: Alert, commits: Commits) -> dict[str, Any]:
     places = ("first_slow", "last_slow", "updated_at")
     named = {place: getattr(alert, place) for place in places}
-    return asdict(alert) | {p: commits.get(c) or _commit(c, 0, "") for p, c in named.items()}
+    return known_keys(alert) | {p: commits.get(c) or _commit(c, 0, "") for p, c in named.items()}
 
 
 def _commit(commit: str, time: int, subject: str) -> dict[str, Any]:
