@@ -132,7 +132,7 @@ def check_and_store():
                 Finding(case.name, metric, Verdict.UNCHANGED, change, (low, high))
                 for metric, (change, low, high) in changes.items()
             )
-        checked = record.check(workspace, past, list(reports.values()), workspace.cases)
+        checked = record.add_to_series(workspace, past, list(reports.values()), workspace.cases)
         assert not any(case.is_control for case in checked.record.cases.values())
         push.store(checked, record.data_branch(workspace))
 

@@ -9,8 +9,7 @@ import click
 from bot.commands import output
 from bot.commands.measuring import open_workspace
 from bot.compare.workspace import Workspace
-from bot.history.backfill import unrecorded
-from bot.history.record import data_branch, measure_commit
+from bot.history.record import data_branch, measure_commit, unrecorded
 from bot.history.store.push import store
 
 

@@ -1,17 +1,19 @@
 """What is known of a commit's ancestors, for each case."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.compare.workspace import Workspace
 from bot.config import Case, naming
-from bot.history.detect import controls, tracks
+from bot.history.detect import tracks
 from bot.history.detect.detector import Watch
 from bot.history.detect.newest_commit import Newest
 from bot.history.detect.tracks import Track
+from bot.history.segments import ThisRunner
 from bot.history.store import lineage
 from bot.history.store.branch import DataBranch
-from bot.history.this_runner import ThisRunner
+from bot.results.grouping import grouped
 from bot.results.records import IMPORTED, Alert, Record, State
 
 
@@ -28,24 +30,26 @@ class Past:
         self._runner = ThisRunner(workspace.cases)
         records = self._records(workspace, branch) if branch else []
         self.notes = branch.notes if branch else []
-        self._tracks = tracks.tracks(records, workspace.cases)
-        self._names = defaultdict(list)
-        for name, case in naming.owners(self._tracks, workspace.cases).items():
-            self._names[case.name].append(name)
+        self._tracks = tracks.by_case(records, workspace.cases)
+        owners = naming.owners(self._tracks, workspace.cases)
+        self._names = grouped((case.name, name) for name, case in owners.items())
 
     def controls(self, case: Case) -> list[str]:
         """The one to try first, and the one that stands in if that no longer works."""
-        standing = controls.standing_control(self._on_this_runner(case), self._age)
+        # The newest that any run named, so that jobs may finish in any order.
+        standing = self._newest(
+            entry.commit if run.is_control else run.control or ""
+            for track in self._on_this_runner(case)
+            for entry in track.entries
+            for run in entry.runs
+        )
         return [commit for commit in dict.fromkeys([standing, self.nearest(case)]) if commit]
 
     def nearest(self, case: Case) -> str | None:
         """The last commit that was measured, or else the parent."""
         anywhere = [t for name in self._names[case.name] for t in self._tracks[name].values()]
-        return (
-            controls.nearest_measured(self._on_this_runner(case), self._age)
-            or controls.nearest_measured(anywhere, self._age)
-            or next(iter(self.line[1:]), None)
-        )
+        last = self._last_paired(self._on_this_runner(case)) or self._last_paired(anywhere)
+        return last.entries[-1].commit if last else next(iter(self.line[1:]), None)
 
     def distance(self, case: Case) -> dict[str, float]:
         """By metric: how far the newest run was from its control, as a fraction."""
@@ -64,9 +68,8 @@ class Past:
         """The series that this commit joins. `name` is the case's or that of one of its parts."""
         rules = tracks.rules(case.benchmark, metrics, self._settings)
         own = self._tracks.get(name, {})
-        paired = [track for track in own.values() if track.entries[-1].runs[0].is_paired]
-        last = min(paired, key=lambda track: self._age[track.entries[-1].commit], default=Track())
-        track = Track(own.get(segment, last).entries)
+        last = own.get(segment) or self._last_paired(own.values())
+        track = Track(last.entries if last else [])
         watch = tracks.resume(Watch(name, segment, rules), track)
         if segment in own:
             return Newest(self.line[0], watch, track, self.nearest(case))
@@ -99,6 +102,13 @@ class Past:
             if count >= window and (not sought or set(sheets[0].segment) == {IMPORTED}):
                 break
         return sorted(records, key=lambda record: (-self._age[record.commit], record.time))
+
+    def _newest(self, commits: Iterable[str]) -> str | None:
+        return min(self._age.keys() & commits, key=self._age.__getitem__, default=None)
+
+    def _last_paired(self, series: Iterable[Track]) -> Track | None:
+        paired = (track for track in series if track.entries[-1].runs[0].is_paired)
+        return min(paired, key=lambda track: self._age[track.entries[-1].commit], default=None)
 
     def _on_this_runner(self, case: Case) -> list[Track]:
         return [

@@ -1,38 +1,39 @@
-"""The second half of recording: each suspect is confirmed or cleared."""
+"""The second half of recording: each suspect is cleared, or confirmed and raised as an alert."""
 
-from collections import defaultdict
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.compare.workspace import Workspace
 from bot.config import Case, naming
-from bot.history.alerts import raise_alerts
+from bot.explain import cause_wording
+from bot.history import wording
 from bot.history.ancestors import Past
-from bot.history.bisect import Blame, candidates
+from bot.history.bisect import Blame, Culprit, candidates
+from bot.history.detect.detector import DIGITS
 from bot.history.detect.newest_commit import Newest
 from bot.merge.concatenate import by_commits
-from bot.results.findings import Verdict
+from bot.results.findings import Finding, LimitState, Verdict
+from bot.results.grouping import grouped
 from bot.results.records import Alert, Record, State, StoredCase
 from bot.results.report import Report
+from bot.words import LONGEST_NAME
 
+MOST_OPERATORS = 8
 CLEARED_IN_A_ROW = 2
 """After so many, it is the control that misleads."""
 
 
 def suspects(report: Report) -> dict[str, list[Alert]]:
-    found = defaultdict(list)
-    for alert in report.record.alerts if report.record else ():
-        if alert.state is State.SUSPECT:
-            found[alert.benchmark].append(alert)
-    return found
+    alerts = report.record.alerts if report.record else []
+    return grouped((alert.benchmark, alert) for alert in alerts if alert.state is State.SUSPECT)
 
 
 def download(workspace: Workspace, past: Past, report: Report) -> list[str]:
     """All that bisecting could need."""
-    wanted = defaultdict(list)
-    for name, case in naming.owners(found := suspects(report), workspace.cases).items():
-        for commit in candidates(_span(past, found[name])[1]):
-            wanted[commit].append(case)
+    owners = naming.owners(found := suspects(report), workspace.cases)
+    spans = ((_span(past, found[name])[1], case) for name, case in owners.items())
+    wanted = grouped((commit, case) for commits, case in spans for commit in candidates(commits))
     return workspace.prefetch(wanted)
 
 
@@ -62,7 +63,7 @@ def _settle(
         run = newest.corrected(run, suspect, finding) if finding.metric == suspect.metric else run
     newest.join(run)
     found = list(blame.culprits())
-    culprits, updates, notes = raise_alerts(found, suspect, newest, past.reported(name))
+    culprits, updates, notes = _raise_alerts(found, suspect, newest, past.reported(name))
     if not found:
         newest.watch.remember(_unconfirmed(alert, blame) for alert in own)
     elif not culprits and not updates:
@@ -93,3 +94,51 @@ def _misleads(newest: Newest, run: StoredCase) -> bool:
     recent = [entry.commit for entry in newest.track.entries[1 - CLEARED_IN_A_ROW :]]
     cleared = {a.raised_at for a in newest.watch.alerts.values() if a.state is State.CLEARED}
     return newest.commit in cleared and (run.verdict is Verdict.SLOWER or cleared >= set(recent))
+
+
+def _raise_alerts(
+    found: list[Culprit], suspect: Alert, newest: Newest, reported: list[Alert]
+) -> tuple[list[Report], list[Alert], list[str]]:
+    """The reports of new culprits, the earlier alerts that have grown, and a note on each."""
+    culprits, updates, notes = [], [], []
+    earlier = {(alert.first_slow, alert.metric): alert for alert in reported}
+    levels = newest.track.levels.get(suspect.last_good, {}) | {suspect.metric: suspect.level}
+    for culprit in found:
+        own = []
+        for finding in culprit.findings:
+            alert = _alert(suspect, culprit, finding, levels.get(finding.metric, 0.0))
+            levels[alert.metric] = alert.level + math.log1p(alert.change)
+            if same := earlier.get((alert.first_slow, alert.metric)):  # on another kind of runner
+                kept = {key: getattr(same, key) for key in ("state", "raised_at", "origin")}
+                newest.watch.confirm(replace(alert, **kept))
+                notes.append(f"{wording.sentence(alert)} That has been reported.")
+            elif (settled := newest.watch.confirm(alert)).raised_at != newest.commit:
+                updates.append(settled)
+                notes.append(wording.sentence(settled))
+            else:
+                own.append(wording.sentence(alert))
+        if own:
+            notes += own
+            culprits.append(replace(culprit.report, measurements=[], notes=own))
+    return culprits, updates, notes
+
+
+def _alert(suspect: Alert, culprit: Culprit, finding: Finding, level: float) -> Alert:
+    return replace(
+        suspect,
+        metric=finding.metric,
+        last_good=culprit.report.base or "",
+        first_slow=culprit.first_slow,
+        last_slow=culprit.report.head,
+        change=round(finding.change or 0.0, DIGITS),
+        shape=culprit.shape,
+        state=State.OPEN,
+        level=round(level, DIGITS),
+        limit=finding.limit if finding.limit_state is LimitState.BROKEN else None,
+        origin=f"{suspect.segment} {suspect.benchmark}",
+        cause=cause_wording.why(finding),
+        operators=tuple(
+            (each.name[:LONGEST_NAME], each.op_type, float(f"{each.change:.3g}"))
+            for each in finding.operators[:MOST_OPERATORS]
+        ),
+    )

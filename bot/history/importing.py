@@ -7,10 +7,11 @@ from pathlib import Path
 from bot import config, git
 from bot.errors import UsageError
 from bot.formats.histories import read_history
-from bot.history.store.archive import open_archive
 from bot.history.store.branch import BRANCH
+from bot.history.store.lineage import open_archive
 from bot.results.evidence import UNKNOWN_MACHINE
 from bot.results.findings import Verdict
+from bot.results.grouping import grouped
 from bot.results.records import IMPORTED, Record, Row, StoredCase
 from bot.words import counted
 
@@ -20,10 +21,9 @@ MOST_NAMED = 5
 def import_history(file: Path, config_file: Path | None) -> list[str]:
     """Says what was done. Safe to repeat."""
     rows, notes = read_history(file)
-    repo, by_commit = git.discover(Path.cwd()), defaultdict(list)
+    repo = git.discover(Path.cwd())
     commits = _resolved(repo, list(dict.fromkeys(row.commit for row in rows)))
-    for row in rows:
-        by_commit[commits[row.commit]].append(row)
+    by_commit = grouped((commits[row.commit], row) for row in rows)
     key = config.key(config_file, repo.path)
     records = [record for item in by_commit.items() for record in _records(key, *item)]
     with open_archive(repo) as archive:

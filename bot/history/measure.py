@@ -1,7 +1,6 @@
 """Measure a commit against each case's control."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from bot.compare.workspace import Workspace
 from bot.config import Case, naming
 from bot.history.ancestors import Past
 from bot.results.findings import Finding, Verdict
+from bot.results.grouping import grouped
 from bot.results.report import Report
 
 
@@ -26,21 +26,19 @@ def survey(workspace: Workspace, past: Past, cases: Sequence[Case]) -> list[Repo
     if not (cases and past.line[1:]):  # a shard may have no case
         return [run(workspace, head, cases)]
     while waiting:
-        groups = defaultdict(list)
-        for case, controls in waiting:
-            groups[controls[0]].append((case, controls[1:]))
+        groups = grouped((controls[0], (case, controls[1:])) for case, controls in waiting)
         waiting = []
         for control, group in groups.items():
             report = _compare(workspace, past, control, [case for case, _ in group])
             failed = _uncompared(report, cases)
             waiting += (retried := [(c, others) for c, others in group if others and c in failed])
-            report = without(report, [case for case, _ in retried])
+            report = _without(report, [case for case, _ in retried])
             lost = [case for case, others in group if case in failed and not others]
             reports.append(_with_head_alone(workspace, report, lost))
     return [report for report in reports if report.names]
 
 
-def without(report: Report, cases: Sequence[Case]) -> Report:
+def _without(report: Report, cases: Sequence[Case]) -> Report:
     gone = naming.owners({finding.benchmark for finding in report.findings}, cases)
     return report.keeping(lambda name: name not in gone)
 

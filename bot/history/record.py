@@ -7,19 +7,38 @@ from dataclasses import replace
 
 from bot.compare.workspace import Workspace
 from bot.config import Case, naming
-from bot.errors import GitError
+from bot.errors import GitError, UsageError
 from bot.history import confirm, segments, wording
 from bot.history.ancestors import Past
 from bot.history.detect import newest_commit
 from bot.history.measure import survey
+from bot.history.segments import ThisRunner
+from bot.history.store import lineage
 from bot.history.store.branch import BRANCH, DataBranch
 from bot.merge.concatenate import concatenated
+from bot.results.grouping import grouped
 from bot.results.records import Alert, Record, State, StoredCase
 from bot.results.report import Report
 
 
 def data_branch(workspace: Workspace) -> DataBranch:
     return DataBranch(workspace.repo, workspace.resources.scratch / "data", workspace.credentials)
+
+
+def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
+    """The commits after `first` up to `last` that lack a result, oldest first."""
+    folder = workspace.resources.scratch / "range"
+    start, end = (workspace.resolve(each or "HEAD") for each in (first, last))
+    line = lineage.first_parents(workspace.repo, folder, workspace.credentials, end, lineage.ALL)
+    if start not in line:
+        raise UsageError(f"{first} is not on the first-parent line of {last}. Write OLD..NEW.")
+    line = line[: line.index(start)]
+    (branch := data_branch(workspace)).fetch()
+    runner, done = ThisRunner(workspace.cases), defaultdict[str, set[str]](set)
+    for sheet in branch.read(line):
+        if sheet.config == workspace.config_path:
+            done[sheet.commit].update(runner.measured(sheet).values())
+    return (commit for commit in reversed(line) if len(done[commit]) < len(workspace.cases))
 
 
 def measure_commit(workspace: Workspace, commit: str) -> Report:
@@ -41,25 +60,21 @@ def measure_commit(workspace: Workspace, commit: str) -> Report:
 
 def download(workspace: Workspace, past: Past) -> list[str]:
     """All that `screen` could need."""
-    wanted = defaultdict(list, {past.line[0]: list(workspace.cases)})
-    for case in workspace.cases:
-        for control in past.controls(case):
-            wanted[control].append(case)
-    return workspace.prefetch(wanted)
+    wanted = grouped((commit, case) for case in workspace.cases for commit in past.controls(case))
+    return workspace.prefetch({past.line[0]: list(workspace.cases)} | wanted)
 
 
 def screen(workspace: Workspace, past: Past, cases: Sequence[Case]) -> Report:
     """The record's suspects have yet to be confirmed."""
-    return check(workspace, past, survey(workspace, past, cases), cases)
+    return add_to_series(workspace, past, survey(workspace, past, cases), cases)
 
 
-def check(workspace: Workspace, past: Past, reports: list[Report], cases: Sequence[Case]) -> Report:
-    """Adds a survey's results to their series."""
-    runs, alerts = {}, []
-    for report in reports:
-        for name, run, own in _place(past, report, cases):
-            runs[name] = run
-            alerts += own
+def add_to_series(
+    workspace: Workspace, past: Past, reports: list[Report], cases: Sequence[Case]
+) -> Report:
+    """Adds the comparisons with the controls to their series."""
+    placed = [each for report in reports for each in _place(past, report, cases)]
+    runs, alerts = {name: run for name, run, _ in placed}, [a for *_, own in placed for a in own]
     first, commit = reports[0], past.line[0]
     now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
     fixed = [alert for alert in alerts if alert.state is State.FIXED]
@@ -76,15 +91,12 @@ def check(workspace: Workspace, past: Past, reports: list[Report], cases: Sequen
 def _place(
     past: Past, report: Report, cases: Sequence[Case]
 ) -> Iterator[tuple[str, StoredCase, list[Alert]]]:
-    findings, values = defaultdict(list), defaultdict[str, dict[str, float]](dict)
-    for finding in report.findings:
-        findings[finding.benchmark].append(finding)
-    for measured in report.measurements:
-        values[measured.benchmark][measured.metric] = measured.value
+    findings = grouped((finding.benchmark, finding) for finding in report.findings)
+    values = grouped((m.benchmark, (m.metric, m.value)) for m in report.measurements)
     runtimes = {item.benchmark: run.runtime for item in report.evidence for run in item.head_runs}
     for name, case in naming.owners(report.names, cases).items():
         run = newest_commit.summarize(
-            findings[name], values[name], report.base, runtimes.get(name, "")
+            findings[name], dict(values[name]), report.base, runtimes.get(name, "")
         )
         if not run.values:
             yield name, run, []

@@ -1,9 +1,11 @@
 """What a config would have raised on the stored history, or on another tool's."""
 
 import contextlib
-from collections import defaultdict
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 from bot import config, git
 from bot.config import naming
@@ -12,29 +14,50 @@ from bot.errors import UsageError
 from bot.formats.histories import read_history
 from bot.history.detect import tracks
 from bot.history.detect.detector import Watch
-from bot.history.detect.replay import replay
-from bot.history.replay_series import Course, of_rows, of_timeline
-from bot.history.store.archive import open_archive
 from bot.history.store.branch import BRANCH
-from bot.results.records import Alert, Replay
+from bot.history.store.lineage import open_archive
+from bot.results.grouping import grouped
+from bot.results.metrics import METRICS
+from bot.results.records import IMPORTED, Alert, Replay, StoredCase
+from bot.stats.series import Point
+
+NEAR_ZERO = 1e-12
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """One benchmark in one segment. Points are made as they are read: all would take gigabytes."""
+
+    name: str
+    segment: str
+    metrics: Iterable[str]
+    points: Iterable[Mapping[str, Point]]
 
 
 def replay_file(file: Path, config_file: Path | None, only: Sequence[str]) -> Replay:
     rows, notes = read_history(file)
+    root = Path.cwd()
+    with contextlib.suppress(UsageError):  # a file needs no repository
+        root = git.discover(root).path
     commits = list(dict.fromkeys(row.commit for row in rows))
-    return _replay(of_rows(rows), commits, _read(config_file, _root()), only, notes)
+    results = grouped((row.benchmark, (row.commit, row.metric, row.value)) for row in rows)
+    series = [
+        Replayed(name, "", dict.fromkeys(metric for _, metric, _ in own), _unpaired(own))
+        for name, own in results.items()
+    ]
+    return _replay(series, commits, _read(config_file, root), only, notes)
 
 
 def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
-    from bot.history.store.timelines import timelines  # a CSV file need not wait for numpy
+    from bot.history.store.timelines import timelines  # a CSV need not wait 40 ms for numpy
 
     repo = git.discover(Path.cwd())
     settings = _read(config_file, repo.path)
-    present_name, stored = naming.renaming(config.expand(settings)), defaultdict(list)
+    present_name = naming.renaming(config.expand(settings))
     with open_archive(repo) as archive:
         line = archive.line
-        for timeline in timelines(archive.sheets(), line, lambda _, name: present_name(name)):
-            stored[timeline.config].append(timeline)
+        found = timelines(archive.sheets(), line, lambda _, name: present_name(name))
+    stored = grouped((timeline.config, timeline) for timeline in found)
     # A config that is being tried out has no history of its own.
     keys = [config.key(config_file, repo.path), *(stored if len(stored) == 1 else ())]
     keys.append(config.DEFAULT_NAME)
@@ -43,40 +66,63 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
             f"{BRANCH} has no results of this config for HEAD or its ancestors. "
             "Run `laggard record` or `laggard import` first, or name a CSV file."
         )
-    courses = [course for timeline in own for course in of_timeline(timeline, line)]
+    series = []
+    for timeline in own:
+        for index, segment in enumerate(timeline.segments):
+            part = "value" if segment.key == IMPORTED else "control_level"
+            metrics = [metric for metric, columns in timeline.metrics.items() if part in columns]
+            points = _points(segment.key, timeline.runs(index, line))
+            series.append(Replayed(timeline.name, segment.key, metrics, points))
     measured = sorted({index for timeline in own for index in timeline.places["commit"].tolist()})
     commits = [line[int(index)] for index in measured]
-    return _replay(courses, commits, settings, only, archive.branch.notes)
+    return _replay(series, commits, settings, only, archive.branch.notes)
+
+
+def _points(segment: str, runs: Iterable[tuple[str, StoredCase]]) -> Iterator[dict[str, Point]]:
+    if segment == IMPORTED:
+        yield from _unpaired((commit, *item) for commit, run in runs for item in run.values.items())
+    else:
+        entries = [tracks.Entry(commit, own) for commit, own in grouped(runs).items()]
+        yield from (points for _, points in tracks.Track(entries).points())
+
+
+def _unpaired(results: Iterable[tuple[str, str, float]]) -> Iterator[dict[str, Point]]:
+    """From each commit, metric and value. A commit that was run again still counts once."""
+    commits: dict[str, dict[str, list[float]]] = {}
+    latest: dict[str, str] = {}
+    for commit, metric, value in results:
+        logs = commits.setdefault(commit, {})
+        # A run that comes after other commits' must not change what they have raised.
+        if metric in METRICS and (metric not in logs or latest[metric] == commit):
+            sign = -1 if METRICS[metric].higher_is_better else 1
+            logs.setdefault(metric, []).append(sign * math.log(value or NEAR_ZERO))
+            latest[metric] = commit
+    for commit, logs in commits.items():
+        yield {metric: Point(commit, fmean(values)) for metric, values in logs.items()}
 
 
 def _replay(
-    courses: list[Course],
+    series: list[Replayed],
     commits: list[str],
     settings: config.Config,
     only: Sequence[str],
     notes: list[str],
 ) -> Replay:
-    names, settled = {course.name for course in courses}, settings.settled()
+    names, settled = {each.name for each in series}, settings.settled()
     owners = naming.owners(names, config.expand(settings))
     own = {name: owners[name].own.name if name in owners else name for name in names}
     for name in set(only) - names - set(own.values()):
         raise UsageError(f"The history has no benchmark {name!r}; {suggest(name, sorted(names))}")
-    courses = [c for c in courses if not only or c.name in only or own[c.name] in only]
+    series = [c for c in series if not only or c.name in only or own[c.name] in only]
     events: list[tuple[Alert, bool]] = []
-    for course in courses:
-        gate = settled.get(own[course.name], settings.defaults)
-        rules = tracks.rules(gate, course.metrics, settings.history)
-        events += replay(Watch(course.name, course.segment, rules), course.commits)
+    for each in series:
+        gate = settled.get(own[each.name], settings.defaults)
+        rules = tracks.rules(gate, each.metrics, settings.history)
+        events += Watch(each.name, each.segment, rules).replay(each.points)
     order = {commit: index for index, commit in enumerate(commits)}
     events.sort(key=lambda event: order[event[0].updated_at])
     alerts, updates = ([alert for alert, new in events if new is n] for n in (True, False))
-    return Replay(alerts, updates, len(commits), len({course.name for course in courses}), notes)
-
-
-def _root() -> Path:
-    with contextlib.suppress(UsageError):
-        return git.discover(Path.cwd()).path
-    return Path.cwd()
+    return Replay(alerts, updates, len(commits), len({each.name for each in series}), notes)
 
 
 def _read(file: Path | None, root: Path) -> config.Config:

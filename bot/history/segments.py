@@ -1,6 +1,11 @@
 """Which results form one series: those of one definition on one kind of runner."""
 
-from bot.config import Case
+import functools
+from collections.abc import Sequence
+
+from bot.config import Case, naming
+from bot.history.store.record_file import Sheet
+from bot.host.machine import describe
 from bot.results.digests import digest
 from bot.results.evidence import Machine
 
@@ -18,3 +23,24 @@ def segment(case: Case, machine: Machine, runtime: str) -> str:
 
 def _short(*parts: object) -> str:
     return digest(repr(parts), 6)
+
+
+class ThisRunner:
+    """Tells which stored results were measured on this kind of runner."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        host = describe()
+        present_name, owner = naming.renaming(cases), naming.ownership(cases)
+        self._kinds = {case.name: runner_kind(case, host) for case in cases}
+        self._owner = functools.cache(lambda name: owner(present_name(name)))
+
+    def made(self, case: Case, segment: str) -> bool:
+        return segment.startswith(self._kinds[case.name])
+
+    def measured(self, sheet: Sheet) -> dict[int, str]:
+        """The name of the case for each such column. One that failed has no segment."""
+        return {
+            index: case.name
+            for index, (name, segment) in enumerate(zip(sheet.cases, sheet.segment, strict=True))
+            if (case := self._owner(name)) and self.made(case, segment)
+        }

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot import git
-from bot.history.detect import tracks as history
+from bot.history.detect import tracks
 from bot.history.detect.detector import DIGITS
 from bot.history.store import lineage
 from bot.history.store.branch import DataBranch
@@ -24,13 +24,12 @@ def with_trends(report: Report, repo: git.Repo, scratch: Path, credentials: git.
     if not (flagged and report.base and branch.fetch()):
         return report
     line = lineage.first_parents(repo, scratch / report.base, credentials, report.base, SEARCHED)
-    runs = list(
-        itertools.islice(lineage.newest_runs(branch, report.config, line, COMMITS), COMMITS)
-    )
-    tracks, trends = history.tracks((run.record() for each in runs[::-1] for run in each), []), {}
+    newest = itertools.islice(lineage.newest_runs(branch, report.config, line, COMMITS), COMMITS)
+    records = (run.record() for runs in reversed(list(newest)) for run in runs)
+    by_case, trends = tracks.by_case(records, []), {}
     for finding in flagged:
         own = sorted(
-            tracks.get(finding.benchmark, {}).values(),
+            by_case.get(finding.benchmark, {}).values(),
             key=lambda track: line.index(track.entries[-1].commit),
         )
         points = (points for entry, points in own[0].points() if entry.runs) if own else ()

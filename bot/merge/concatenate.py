@@ -1,9 +1,9 @@
 """Reports of different cases, as one."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from bot.results.grouping import grouped
 from bot.results.matrix import Job
 from bot.results.report import Report
 
@@ -35,7 +35,5 @@ def concatenated(reports: Sequence[Report]) -> Report:
 
 def by_commits(reports: Iterable[Report]) -> list[Report]:
     """One for each base and head."""
-    groups = defaultdict(list)
-    for report in reports:
-        groups[report.base, report.head].append(report)
+    groups = grouped(((report.base, report.head), report) for report in reports)
     return list(map(concatenated, groups.values()))

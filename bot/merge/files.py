@@ -1,13 +1,13 @@
 """Join the files of many jobs or sessions into one result."""
 
-import contextlib
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from bot import words
 from bot.errors import FormatError, UsageError
 from bot.formats import report_file, text
+from bot.formats.harnesses import read_session
 from bot.merge.sessions import pool_sessions
 from bot.merge.shards import join
 from bot.results.matrix import Source
@@ -22,8 +22,6 @@ def merge(paths: Sequence[Path]) -> Report | Listing:
     texts = _read(paths)
     if any(map(report_file.is_own, texts.values())):
         return _join(texts)
-    from bot.formats.harnesses import read_session
-
     sessions = {}
     for source, content in texts.items():
         with text.reading(Path(source.file)):
@@ -44,15 +42,9 @@ def _join(texts: dict[Source, str]) -> Report:
             if not isinstance(result, Report) or result.sources:
                 raise FormatError("`merge` or `show` wrote it. Give the files that it came from")
         reports[source] = result
-    with _refusing_impossible_samples():
-        return join(reports)
-
-
-@contextlib.contextmanager
-def _refusing_impossible_samples() -> Iterator[None]:
-    """Checking every sample beforehand would take longer than the merge, which needs few."""
+    # Checking every sample beforehand would take longer than the merge, which needs few.
     try:
-        yield
+        return join(reports)
     except (ValueError, ArithmeticError):
         raise FormatError(
             "A report has samples that cannot have been measured. Give them as Laggard wrote them."

@@ -1,6 +1,5 @@
 """Shards and kinds of runner, joined into one report."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,6 +11,7 @@ from bot.merge.consistency import require_alike
 from bot.merge.false_alarms import share_false_alarms
 from bot.merge.sessions import pool_runs
 from bot.results.findings import Finding, Verdict
+from bot.results.grouping import grouped
 from bot.results.matrix import Job, Part, Source, on_runner
 from bot.results.report import Report
 
@@ -24,10 +24,8 @@ NAME_RUNNERS = (
 def join(files: dict[Source, Report]) -> Report:
     require_alike({source: _subject(report) for source, report in files.items()})
     files = _with_runners(files)
-    slots: dict[tuple[Any, ...], dict[Source, Report]] = defaultdict(dict)
-    for source, report in files.items():
-        slots[_slot(report.job)][source] = report
-    jobs = {next(iter(slots[slot])): _one_of(slots[slot]) for slot in sorted(slots)}
+    slots = grouped((_slot(report.job), (source, report)) for source, report in files.items())
+    jobs = {slots[slot][0][0]: _one_of(dict(slots[slot])) for slot in sorted(slots)}
     missing = list(_missing(jobs))
     reports = list(jobs.values())
     has_kinds = len({kind for r in reports for kind in (r.job.runner, *r.job.runners)}) > 1
@@ -86,10 +84,8 @@ def _one_of(sessions: dict[Source, Report]) -> Report:
 
 
 def _missing(jobs: dict[Source, Report]) -> Iterator[str]:
-    matrices: dict[tuple[Any, ...], dict[Source, Job]] = defaultdict(dict)
-    for source, report in jobs.items():
-        matrices[report.job.runner, report.job.only][source] = report.job
-    for matrix in matrices.values():
+    matrices = grouped(((r.job.runner, r.job.only), (source, r.job)) for source, r in jobs.items())
+    for matrix in map(dict, matrices.values()):
         require_alike({s: {"job.shards": j.shards, "job.plan": j.plan} for s, j in matrix.items()})
         job, present = next(iter(matrix.values())), {job.shard for job in matrix.values()}
         absent = (shard for shard in range(1, job.shards + 1) if shard not in present)
@@ -130,9 +126,7 @@ def _require_distinct(jobs: dict[Source, Report]) -> None:
 
 def _machines(reports: Sequence[Report]) -> list[str]:
     """A report names one machine, so any others are told here."""
-    jobs = defaultdict(list)
-    for report in reports:
-        jobs[report.machine.hardware].append(_name(report.job))
+    jobs = grouped((report.machine.hardware, _name(report.job)) for report in reports)
     return [
         f"{machine} ran {', '.join(names)}." for machine, names in jobs.items() if len(jobs) > 1
     ]

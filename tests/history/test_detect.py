@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.history.detect.detector import Watch
-from bot.history.detect.replay import replay
 from bot.results.records import Shape, State
 from bot.stats.series import Point
 from bot.stats.steps import Rules
@@ -18,7 +17,7 @@ RULES = {"latency": Rules(math.log(1.03), 50, 8, 4)}
 
 def events(values, margin=None):
     points = ({"latency": Point(str(i), value, margin)} for i, value in enumerate(values))
-    return list(replay(Watch("m", "", RULES), points))
+    return list(Watch("m", "", RULES).replay(points))
 
 
 def final(values, margin=None):

@@ -14,7 +14,7 @@ from support.github import LOGIN
 from bot import config, git
 from bot.errors import LaggardError
 from bot.history import segments
-from bot.history.store import record_file, timelines, unpacking
+from bot.history.store import record_file, timelines
 from bot.history.store.branch import DataBranch
 from bot.results.evidence import Machine
 from bot.results.findings import Verdict
@@ -165,4 +165,4 @@ def test_timelines_give_back_what_detection_reads(seed):
         own = [(r.commit, r.cases[timeline.name]) for r in records if timeline.name in r.cases]
         for index, segment in enumerate(timeline.segments):
             expected = [(commit, run) for commit, run in own if run.segment == segment.key]
-            assert list(unpacking.runs(timeline, index, line)) == expected
+            assert list(timeline.runs(index, line)) == expected

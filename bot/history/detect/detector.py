@@ -1,7 +1,7 @@
 """The alerts of one case in one segment, commit by commit. `record` and `replay` both use it."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from bot.results.findings import mean_echoes_median
@@ -42,6 +42,16 @@ class Watch:
         ]
         self.remember(fixed)
         return fixed
+
+    def replay(self, commits: Iterable[Mapping[str, Point]]) -> Iterator[tuple[Alert, bool]]:
+        """Takes each suspect as confirmed. Yields each new or changed alert, and if it is new."""
+        for points in commits:
+            for fixed in self.add(points):
+                yield fixed, False
+            for suspect in self.suspects():
+                known = len(self.alerts)
+                alert = self.confirm(replace(suspect, state=State.OPEN))
+                yield alert, len(self.alerts) > known
 
     def suspects(self) -> list[Alert]:
         """What the newest commit shows, unless a rerun has dealt with it."""
@@ -95,19 +105,21 @@ class Watch:
         ]
         return State.CLEARED in reruns or reruns.count(State.UNDECIDED) >= MOST_RERUNS
 
+    def step(
+        self, metric: str, good: str, slow: str, now: str, change: float, level: float
+    ) -> Alert:
+        """A suspect, raised at the commit `now`."""
+        commits, size = (good, slow, slow, now, now), round(change, DIGITS)
+        return Alert(
+            self.benchmark, metric, *commits, size, Shape.STEP, State.SUSPECT, self.segment, level
+        )
+
     def _suspect(self, metric: str, rise: Rise) -> Alert:
         series = self.series[metric]
         good, first, newest = (series.commits[i] for i in (rise.start - 1, rise.start, -1))
-        return Alert(
-            *(self.benchmark, metric, good, first, newest if rise.gradual else first),
-            raised_at=newest,
-            updated_at=newest,
-            change=round(math.expm1(min(rise.size, LARGEST_LOG)), DIGITS),
-            shape=Shape.GRADUAL if rise.gradual else Shape.STEP,
-            state=State.SUSPECT,
-            segment=self.segment,
-            level=round(rise.usual, DIGITS),
-        )
+        change, level = math.expm1(min(rise.size, LARGEST_LOG)), round(rise.usual, DIGITS)
+        step = self.step(metric, good, first, newest, change, level)
+        return replace(step, last_slow=newest, shape=Shape.GRADUAL) if rise.gradual else step
 
     def _is_gone(self, alert: Alert, is_watched: bool, values: Mapping[str, float]) -> bool:
         if alert.limit is not None:

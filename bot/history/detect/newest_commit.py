@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from bot.history.detect.detector import DIGITS, Watch
 from bot.history.detect.tracks import Entry, Track
 from bot.results.findings import Finding, Verdict, worst_of_each_case
-from bot.results.records import Alert, Shape, State, StoredCase
+from bot.results.records import Alert, State, StoredCase
 from bot.stats.series import Point
 
 MOST_CARRIED = 20
@@ -103,13 +103,5 @@ class Newest:
         return self.track.levels.get(last or "", {})
 
     def _suspect(self, metric: str, last_good: str, change: float) -> Alert:
-        return Alert(
-            *(self.watch.benchmark, metric, last_good, self.commit, self.commit),
-            raised_at=self.commit,
-            updated_at=self.commit,
-            change=round(change, DIGITS),
-            shape=Shape.STEP,
-            state=State.SUSPECT,
-            segment=self.watch.segment,
-            level=self.track.levels.get(last_good, {}).get(metric, 0.0),
-        )
+        level = self.track.levels.get(last_good, {}).get(metric, 0.0)
+        return self.watch.step(metric, last_good, self.commit, self.commit, change, level)

@@ -10,6 +10,7 @@ from bot.config import Case
 from bot.config.naming import renaming
 from bot.config.schema import HistorySettings, Settings
 from bot.history.detect.detector import DIGITS, Watch
+from bot.results.grouping import grouped
 from bot.results.metrics import METRICS
 from bot.results.records import Alert, Record, State, StoredCase
 from bot.stats.series import Point
@@ -72,23 +73,19 @@ class Track:
 
 
 def _averaged(commit: str, runs: list[dict[str, Point]]) -> dict[str, Point]:
-    found = defaultdict(list)
-    for metric, point in (item for run in runs for item in run.items()):
-        found[metric].append(point)
+    found = grouped(item for run in runs for item in run.items())
     return {
         metric: Point(commit, fmean(p.value for p in own), fmean(p.margin or 0.0 for p in own))
         for metric, own in found.items()
     }
 
 
-def tracks(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[str, Track]]:
+def by_case(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[str, Track]]:
     """By present name and segment. The records are in the order of their commits."""
     present_name = renaming(cases)
     found: dict[str, dict[str, Track]] = defaultdict(lambda: defaultdict(Track))
     for record in records:
-        alerts = defaultdict(list)
-        for alert in record.alerts:
-            alerts[alert.benchmark].append(alert)
+        alerts = grouped((alert.benchmark, alert) for alert in record.alerts)
         for name, run in record.cases.items():
             if run.values and run.segment:
                 entries = found[present_name(name)][run.segment].entries

@@ -10,7 +10,7 @@ from pathlib import Path
 from bot import git
 from bot.errors import GitError, LaggardError
 from bot.formats.versioned_json import NewerFormatError
-from bot.history.store import record_file, trees
+from bot.history.store import record_file
 from bot.history.store.remote import Remote
 from bot.results.records import Record
 
@@ -46,7 +46,7 @@ class DataBranch:
                 return None
             self._remote.fetch([f"+{REF}:{FETCHED}"], depth=1, whole=whole)  # perhaps just made
         tip = self._repo.run("rev-parse", FETCHED)
-        if MARKER not in self._list(tip, [])[""]:
+        if MARKER not in self._remote.list_files(tip, [])[""]:
             raise LaggardError(
                 f"The branch {BRANCH} holds something other than Laggard's results. Rename it."
             )
@@ -56,12 +56,9 @@ class DataBranch:
         """Their runs in that order, as of the last `fetch`. A second reading needs no remote."""
         tip = self._repo.find_commit(FETCHED)
         folders = [_folder(commit) for commit in commits]
-        listings = self._list(tip, folders)
+        listed = self._remote.list_files(tip, set(folders)) if tip else {}
         files = [
-            (f"{folder}/{child}", name)
-            for folder in folders
-            for child, (mode, name) in listings.get(folder, {}).items()
-            if mode != trees.FOLDER
+            (f"{f}/{child}", name) for f in folders for child, name in listed.get(f, {}).items()
         ]
         for start in range(0, len(files), FILES_AT_ONCE):
             paths, names = zip(*files[start : start + FILES_AT_ONCE], strict=True)
@@ -86,10 +83,10 @@ class DataBranch:
         }
         subject = records[0].commit[:7] if len(records) == 1 else f"{len(records)} commits"
         tip, refusals = self.fetch(), 0
-        blobs = trees.write_blobs(self._repo, files | {MARKER: ABOUT})
         for attempt in range(ATTEMPTS):
-            if not (commit := self._commit(tip, blobs, f"Record {subject} [skip ci]")):
+            if not (new := self._not_stored(tip, files) if tip else files | {MARKER: ABOUT}):
                 return
+            commit = self._remote.commit(tip, new, f"Record {subject} [skip ci]")
             try:
                 self._repo.run("push", "-q", "--no-thin", "origin", f"{commit}:{REF}")
             except GitError:
@@ -101,28 +98,22 @@ class DataBranch:
                 return
         raise GitError(f"Other jobs moved {BRANCH} first, {ATTEMPTS} times.")
 
-    def _commit(self, parent: str | None, blobs: dict[str, str], message: str) -> str | None:
-        """None if it would add nothing."""
-        listings = self._list(parent, [posixpath.dirname(p) for p in blobs if p != MARKER])
-        new = {}
-        for path, name in blobs.items():
+    def _not_stored(self, tip: str, files: dict[str, bytes]) -> dict[str, bytes]:
+        listed, new = self._remote.list_files(tip, set(map(posixpath.dirname, files))), {}
+        for path, content in files.items():
             folder, child = posixpath.split(path)
+            stored = listed.get(folder, {})
             # A damaged file stays as it is, and the sound one goes beside it.
-            while path != MARKER and listings.get(folder, {}).get(child, ("", name))[1] != name:
+            while child in stored and not _is_object(stored[child], content):
                 child = f"_{child}"
-            if child not in listings.get(folder, {}):
-                new[posixpath.join(folder, child)] = name
-        if not new:
-            return None
-        tree = trees.write_tree(self._repo, listings, new)
-        parents = ["-p", parent] if parent else []
-        return self._repo.run("commit-tree", "--no-gpg-sign", tree, *parents, "-m", message)
+            if child not in stored:
+                new[f"{folder}/{child}"] = content
+        return new
 
-    def _list(self, tip: str | None, folders: Sequence[str]) -> dict[str, trees.Listing]:
-        if tip is None:
-            return {}
-        root = self._remote.read([tip])[0].split()[1].decode()
-        return trees.list_folders(self._remote, root, set(folders))
+
+def _is_object(name: str, content: bytes) -> bool:
+    blob = b"blob %d\0" % len(content) + content
+    return name == hashlib.new("sha1" if len(name) == 40 else "sha256", blob).hexdigest()
 
 
 def _folder(commit: str) -> str:

@@ -1,10 +1,13 @@
 """A commit's first-parent ancestors, and what the data branch has of them."""
 
+import contextlib
 import itertools
+import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bot import git
+from bot.errors import UsageError
 from bot.history.store.branch import DataBranch
 from bot.history.store.record_file import Sheet
 from bot.history.store.remote import Remote
@@ -39,13 +42,35 @@ def newest_runs(
         start, size = start + size, size * 6
 
 
-def summaries(source: git.Repo, folder: Path, line: Sequence[str]) -> dict[str, tuple[int, str]]:
-    """Each commit's time and subject, after `first_parents` with the same folder."""
-    found = {}
-    for repo in [source, *[git.create(folder, [])] * folder.exists()] if line else ():
+class Archive:
+    """The data branch with all of HEAD's first parents."""
+
+    def __init__(self, repo: git.Repo, scratch: Path, credentials: git.Settings) -> None:
+        if not repo.find_commit("HEAD"):
+            raise UsageError("This branch has no commit yet, and so no history. Commit first.")
+        self._repo, self._folder = repo, scratch / "line"
+        self.branch = DataBranch(repo, scratch / "data", credentials)
+        self.line = first_parents(repo, self._folder, credentials, "HEAD", ALL)[::-1]
+        """Oldest first."""
+
+    def sheets(self) -> Iterator[Sheet]:
+        self.branch.fetch(whole=True)
+        return self.branch.read(self.line)
+
+    def commits(self) -> list[tuple[str, int, str]]:
+        """The hash, time and subject of each."""
+        about, asked = dict.fromkeys(self.line, (0, "")), "\n".join(self.line).encode()
         options = "--no-walk", "--ignore-missing", "--no-show-signature", "--format=%H %ct %s"
-        listed = repo.pipe("log", "-z", *options, "--stdin", stdin="\n".join(line).encode())
-        for row in listed.decode(errors="replace").split("\0")[:-1]:
-            commit, time, subject = row.split(" ", 2)
-            found[commit] = int(time or 0), subject
-    return found
+        fetched = [git.create(self._folder, [])] if self._folder.exists() else []
+        for repo in [self._repo, *fetched]:
+            listed = repo.pipe("log", "-z", *options, "--stdin", stdin=asked)
+            for row in listed.decode(errors="replace").split("\0")[:-1]:
+                commit, time, subject = row.split(" ", 2)
+                about[commit] = int(time or 0), subject
+        return [(commit, *about[commit]) for commit in self.line]
+
+
+@contextlib.contextmanager
+def open_archive(repo: git.Repo, credentials: git.Settings = ()) -> Iterator[Archive]:
+    with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
+        yield Archive(repo, Path(scratch), credentials)

@@ -1,7 +1,11 @@
 """The remote, from which only the objects that are asked for are fetched."""
 
+import itertools
+import json
+import os
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from bot import git
@@ -11,6 +15,8 @@ IDENTITY = [("user.name", "Laggard"), ("user.email", "laggard@localhost")]
 # Only while fetching. Other commands would fetch each missing object, one request at a time.
 PARTIAL = [("remote.origin.promisor", "true"), ("remote.origin.partialclonefilter", "tree:0")]
 ALLOW_FILTERS = "git -c uploadpack.allowFilter=true upload-pack"
+FOLDER = b"40000"
+SCRATCH_REF = "refs/laggard/new"
 
 
 class Remote:
@@ -47,6 +53,44 @@ class Remote:
         if not self._contents([commit]):
             self.fetch([commit], depth=count)
         return self.repo.run("rev-list", "--first-parent", f"-{count}", commit).split()
+
+    def list_files(self, commit: str, folders: Collection[str]) -> dict[str, dict[str, str]]:
+        """The object of each file in them and above them. The folders are of one depth.
+
+        One level is fetched at a time, so the other folders of a large tree cost nothing.
+        """
+        wanted = {up for f in folders for up in itertools.accumulate(f.split("/"), posixpath.join)}
+        entry = re.compile(rb"(\d+) ([^\0]*)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
+        files: dict[str, dict[str, str]] = {}
+        level = {"": self.read([commit])[0].split()[1].decode()}
+        while level:
+            trees = self.read(list(level.values()), whole=next(iter(level)) in folders)
+            paths, level = list(level), {}
+            for path, tree in zip(paths, trees, strict=True):
+                files[path] = {}
+                for mode, child, name in entry.findall(tree):
+                    if mode != FOLDER:
+                        files[path][os.fsdecode(child)] = name.hex()
+                    elif (below := posixpath.join(path, os.fsdecode(child))) in wanted:
+                        level[below] = name.hex()
+        return files
+
+    def commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
+        """A local commit that adds the files. `list_files` must have fetched their folders."""
+
+        def command(words: str, data: bytes) -> bytes:
+            return os.fsencode(f"{words}\ndata {len(data)}\n") + data + b"\n"
+
+        author, committer = (
+            self.repo.run("var", f"GIT_{w}_IDENT") for w in ("AUTHOR", "COMMITTER")
+        )
+        header = f"commit {SCRATCH_REF}\nmark :1\nauthor {author}\ncommitter {committer}"
+        stream = [command(header, os.fsencode(f"{message}\n"))]
+        stream += [f"from {parent}\n".encode()] if parent else []
+        for path, content in files.items():
+            stream.append(command(f"M 100644 inline {json.dumps(path)}", content))
+        stream.append(f"\nget-mark :1\nreset {SCRATCH_REF}\n".encode())  # which leaves no ref
+        return self.repo.pipe("fast-import", "--quiet", stdin=b"".join(stream)).decode().strip()
 
     def _contents(self, names: Sequence[str]) -> dict[str, bytes]:
         if not names:

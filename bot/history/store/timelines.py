@@ -1,37 +1,108 @@
-"""From a file for each run to a timeline for each benchmark, with numpy doing the turning."""
+"""A whole history as a timeline for each benchmark, turned by numpy from a file for each run."""
 
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bot.history.store.overview import Column, Segment, Timeline
 from bot.history.store.record_file import Sheet
 from bot.results.findings import Verdict
-from bot.results.records import Alert, State
+from bot.results.records import IMPORTED, Alert, State, StoredCase
 
+DECIMALS = 6
+"""Rounding a change or a level to these takes off what single precision added."""
 NO_CHANGE = (np.nan,) * 3
 Key = tuple[str | None, str]
 """A metric and which of its numbers, or no metric and a place."""
+Column = NDArray[np.float32]
+"""A number for each run of a benchmark, oldest first. NaN where the run has none."""
+
+
+@dataclass(frozen=True)
+class Segment:
+    key: str
+    runner: str
+
+
+@dataclass
+class Timeline:
+    """One benchmark of one config."""
+
+    config: str
+    name: str
+    provider: str = ""
+    segments: list[Segment] = field(default_factory=list)
+    places: dict[str, Column] = field(default_factory=dict)
+    """`commit` and `control` index the commits, and `segment` the list above."""
+    metrics: dict[str, dict[str, Column]] = field(default_factory=dict)
+    """For each: `value`, and if it is gated `change`, `low`, `high` and `control_level`."""
+    alerts: dict[Alert, set[str]] = field(default_factory=dict)
+    """The confirmed ones as they stand now, each with the segments that had it."""
+    absence: Verdict | None = None
+    """Why its last value is not of today: it has failed since, or been removed."""
+
+    def runs(self, segment: int, commits: Sequence[str]) -> Iterator[tuple[str, StoredCase]]:
+        """With their commits, and only what detection reads. Only an imported run has values."""
+        rows = np.flatnonzero(self.places["segment"] == segment)
+        key = self.segments[segment].key
+        places = (self.places[name][rows].tolist() for name in ("commit", "control"))
+        values = self._cells(rows, "value") if key == IMPORTED else [{}] * len(rows)
+        changes = self._cells(rows, "change", "low", "high")
+        levels = self._cells(rows, "control_level")
+        for commit, control, value, change, level in zip(
+            *places, values, changes, levels, strict=True
+        ):
+            known = commits[int(control)] if control >= 0 else None
+            yield (
+                commits[int(commit)],
+                StoredCase(Verdict.ADDED, known, "", value, change, key, level),
+            )
+
+    def _cells(self, rows: NDArray[np.intp], *parts: str) -> list[dict[str, Any]]:
+        """For each row, the number or numbers of each metric that has them."""
+        cells: list[dict[str, Any]] = [{} for _ in rows]
+        for metric, columns in self.metrics.items():
+            if parts[0] in columns:
+                table = np.column_stack([columns[part][rows] for part in parts]).astype(float)
+                present = np.flatnonzero(~np.isnan(table[:, 0]))
+                table = table[present] if parts == ("value",) else table[present].round(DECIMALS)
+                numbers = map(tuple, table.tolist()) if parts[1:] else table.ravel().tolist()
+                for row, number in zip(present.tolist(), numbers, strict=True):
+                    cells[row][metric] = number
+        return cells
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What the dashboard shows."""
+
+    address: str
+    """The repository's on the web, or empty."""
+    commits: list[tuple[str, int, str]]
+    """The hash, time and subject of each, oldest first."""
+    timelines: list[Timeline]
+    notes: list[str]
 
 
 def timelines(
     sheets: Iterable[Sheet], line: Sequence[str], present_name: Callable[[str, str], str]
 ) -> list[Timeline]:
     """`line` has the commits, oldest first. `present_name` takes a config and a stored name."""
-    gathering = _Gathering({commit: index for index, commit in enumerate(line)}, present_name)
+    builder = _TimelineBuilder({commit: index for index, commit in enumerate(line)}, present_name)
     for sheet in sheets:
-        gathering.add(sheet)
-    return sorted(gathering.finish(), key=lambda timeline: (timeline.config, timeline.name))
+        builder.add(sheet)
+    return sorted(builder.finish(), key=lambda timeline: (timeline.config, timeline.name))
 
 
-class _Gathering:
+class _TimelineBuilder:
     def __init__(self, order: Mapping[str, int], present_name: Callable[[str, str], str]) -> None:
         self._order, self._present_name = order, present_name
         self._timelines: list[Timeline] = []
-        self._numbers: dict[tuple[str, str], int] = {}
+        self._indexes: dict[tuple[str, str], int] = {}
         self._segments: dict[tuple[int, str], int] = {}
         self._layouts: dict[tuple[str, ...], tuple[Column, Column]] = {}
         self._rows = 0
@@ -61,7 +132,7 @@ class _Gathering:
                 self._absences[int(owners[index])] = self._order[sheet.commit], sheet.verdict[index]
         for alert in sheet.alerts:
             if alert.is_confirmed:
-                self._note(self._number(sheet.config, alert.benchmark), alert)
+                self._keep_newest(self._index_of(sheet.config, alert.benchmark), alert)
 
     def finish(self) -> list[Timeline]:
         owners = self._whole((None, "owner"))
@@ -91,7 +162,7 @@ class _Gathering:
         machine, owners, segments = sheet.machine, [], []
         runner = ", ".join([machine.cpu, f"{machine.cpus} CPUs", *machine.gpus])
         for index, name in enumerate(sheet.cases):
-            owners.append(number := self._number(sheet.config, name))
+            owners.append(number := self._index_of(sheet.config, name))
             timeline, key = self._timelines[number], (number, sheet.segment[index])
             timeline.provider = sheet.provider[index] or timeline.provider
             if sheet.segment[index] and key not in self._segments:
@@ -101,13 +172,13 @@ class _Gathering:
             segments.append(self._segments.get(key))
         return np.array(owners, np.float32), np.array(segments, np.float32)
 
-    def _number(self, config: str, name: str) -> int:
-        if (key := (config, self._present_name(config, name))) not in self._numbers:
-            self._numbers[key] = len(self._timelines)
+    def _index_of(self, config: str, name: str) -> int:
+        if (key := (config, self._present_name(config, name))) not in self._indexes:
+            self._indexes[key] = len(self._timelines)
             self._timelines.append(Timeline(*key))
-        return self._numbers[key]
+        return self._indexes[key]
 
-    def _note(self, number: int, alert: Alert) -> None:
+    def _keep_newest(self, number: int, alert: Alert) -> None:
         """Later records repeat an open alert, briefly, and perhaps without knowing of its fix."""
         earlier = self._alerts.setdefault(key := (number, alert.metric, alert.first_slow), alert)
         self._alerted[key].add(alert.segment)

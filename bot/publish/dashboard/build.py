@@ -8,10 +8,9 @@ from pathlib import Path
 from bot import config, git
 from bot.config import naming
 from bot.errors import UsageError
-from bot.history.store.archive import open_archive
 from bot.history.store.branch import BRANCH
-from bot.history.store.overview import Overview
-from bot.history.store.timelines import timelines
+from bot.history.store.lineage import open_archive
+from bot.history.store.timelines import Overview, timelines
 from bot.publish.dashboard import site_files
 from bot.results.findings import Verdict
 from bot.results.records import IMPORTED

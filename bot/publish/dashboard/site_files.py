@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bot.config.values import SUFFIX
 from bot.formats.versioned_json import known_keys
-from bot.history.store.overview import Column, Overview, Timeline
+from bot.history.store.timelines import Column, Overview, Timeline
 from bot.results.metrics import METRICS
 from bot.results.records import Alert
 
