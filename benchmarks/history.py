@@ -21,7 +21,7 @@ from speed import LAGGARD, timed
 from bot import config
 from bot.compare.workspace import Workspace
 from bot.history import record, segments
-from bot.history.ancestors import Past
+from bot.history.recent import RecentHistory
 from bot.history.store import branch, push, record_file
 from bot.host.machine import describe
 from bot.process.resources import open_resources
@@ -121,18 +121,18 @@ def check_and_store():
     with open_resources(lambda *_: None) as resources:
         workspace = Workspace(resources, Path.cwd())
         (data := record.data_branch(workspace)).fetch()
-        past = Past(workspace, workspace.resolve("HEAD"), data)
+        history = RecentHistory(workspace, workspace.resolve("HEAD"), data)
         machine, reports = describe(), {}
         for index, case in enumerate(workspace.cases):
-            control, (values, changes) = past.controls(case)[0], made_up(random, index)
-            empty = Report(workspace.config_path, control, past.line[0], machine, [], [], [], [])
+            control, (values, changes) = history.controls(case)[0], made_up(random, index)
+            empty = Report(workspace.config_path, control, history.line[0], machine, [], [], [], [])
             report = reports.setdefault(control, empty)
             report.measurements.extend(Measurement(case.name, *item, "") for item in values.items())
             report.findings.extend(
                 Finding(case.name, metric, Verdict.UNCHANGED, change, (low, high))
                 for metric, (change, low, high) in changes.items()
             )
-        checked = record.add_to_series(workspace, past, list(reports.values()), workspace.cases)
+        checked = record.add_to_series(workspace, history, list(reports.values()), workspace.cases)
         assert not any(case.is_control for case in checked.record.cases.values())
         push.store(checked, record.data_branch(workspace))
 

@@ -34,7 +34,7 @@ def candidates(commits: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*commits[::stride], *commits[-2:]]))
 
 
-class Blame:
+class Bisection:
     def __init__(self, workspace: Workspace, case: Case, name: str, commits: list[str]) -> None:
         """`commits` run from the last good one to the head. `name` is the case's, or a part's."""
         self._workspace, self._case, self._name = workspace, case.only(name), name

@@ -8,14 +8,14 @@ from bot.compare.workspace import Workspace
 from bot.config import Case, naming
 from bot.explain import cause_wording
 from bot.history import wording
-from bot.history.ancestors import Past
-from bot.history.bisect import Blame, Culprit, candidates
+from bot.history.bisect import Bisection, Culprit, candidates
 from bot.history.detect.detector import DIGITS
-from bot.history.detect.newest_commit import Newest
+from bot.history.detect.series_head import SeriesHead
+from bot.history.recent import RecentHistory
 from bot.merge.concatenate import by_commits
 from bot.results.findings import Finding, LimitState, Verdict
 from bot.results.grouping import grouped
-from bot.results.records import Alert, Record, State, StoredCase
+from bot.results.records import Alert, State, StoredCase
 from bot.results.report import Report
 from bot.words import LONGEST_NAME
 
@@ -29,54 +29,57 @@ def suspects(report: Report) -> dict[str, list[Alert]]:
     return grouped((alert.benchmark, alert) for alert in alerts if alert.state is State.SUSPECT)
 
 
-def download(workspace: Workspace, past: Past, report: Report) -> list[str]:
+def download(workspace: Workspace, history: RecentHistory, report: Report) -> list[str]:
     """All that bisecting could need."""
     owners = naming.owners(found := suspects(report), workspace.cases)
-    spans = ((_span(past, found[name])[1], case) for name, case in owners.items())
+    spans = ((_span(history, found[name])[1], case) for name, case in owners.items())
     wanted = grouped((commit, case) for commits, case in spans for commit in candidates(commits))
     return workspace.prefetch(wanted)
 
 
-def confirm(workspace: Workspace, past: Past, report: Report, cases: Sequence[Case]) -> Report:
+def confirm(
+    workspace: Workspace, history: RecentHistory, report: Report, cases: Sequence[Case]
+) -> Report:
     found = suspects(report)
     for name, case in naming.owners(found, cases).items():
-        if report.record:
-            report = _settle(workspace, past, case, found[name], report, report.record)
+        report = _settle(workspace, history, case, found[name], report)
     return replace(report, culprits=by_commits(report.culprits))
 
 
-def _span(past: Past, suspects: list[Alert]) -> tuple[Alert, list[str]]:
+def _span(history: RecentHistory, suspects: list[Alert]) -> tuple[Alert, list[str]]:
     """One rerun serves all the metrics of a case."""
-    return max(((each, past.since(each.last_good)) for each in suspects), key=lambda s: len(s[1]))
+    oldest = max(suspects, key=lambda suspect: len(history.since(suspect.last_good)))
+    return oldest, history.since(oldest.last_good)
 
 
 def _settle(
-    workspace: Workspace, past: Past, case: Case, own: list[Alert], report: Report, record: Record
+    workspace: Workspace, history: RecentHistory, case: Case, own: list[Alert], report: Report
 ) -> Report:
-    suspect, commits = _span(past, own)
+    (record,) = report.records
+    suspect, commits = _span(history, own)
     name = suspect.benchmark
-    blame = Blame(workspace, case, name, commits)
+    bisection = Bisection(workspace, case, name, commits)
     run = record.cases[name]
-    newest = past.follow(case, name, run.segment, list(run.control_levels))
-    findings = blame.rerun.findings
+    head = history.follow(case, name, run.segment, list(run.control_levels))
+    findings = bisection.rerun.findings
     for finding in findings:
-        run = newest.corrected(run, suspect, finding) if finding.metric == suspect.metric else run
-    newest.join(run)
-    found = list(blame.culprits())
-    culprits, updates, notes = _raise_alerts(found, suspect, newest, past.reported(name))
+        run = head.corrected(run, suspect, finding) if finding.metric == suspect.metric else run
+    head.join(run)
+    found = list(bisection.culprits())
+    culprits, updates, notes = _raise_alerts(found, suspect, head, history.reported(name))
     if not found:
-        newest.watch.remember(_unconfirmed(alert, blame) for alert in own)
+        head.detector.remember(_unconfirmed(alert, bisection) for alert in own)
     elif not culprits and not updates:
         findings = [replace(f, gated=False) if f.is_alert else f for f in findings]
-    elif not blame.rerun.alerts:  # the head could not be compared
+    elif not bisection.rerun.alerts:  # the head could not be compared
         findings = findings + [culprit.alerts[0] for culprit in culprits[:1]]
-    run = replace(run, is_control=run.is_control or bool(found) or _misleads(newest, run))
-    alerts = [alert for alert in record.alerts if alert.benchmark != name] + newest.alerts()
+    run = replace(run, is_control=run.is_control or bool(found) or _misleads(head, run))
+    alerts = [alert for alert in record.alerts if alert.benchmark != name] + head.alerts()
     others = report.keeping(lambda each: each != name)
     return replace(
         report,
         findings=others.findings + findings,
-        evidence=others.evidence + blame.rerun.evidence,
+        evidence=others.evidence + bisection.rerun.evidence,
         notes=[*report.notes, f"{name} was rerun against {commits[0][:7]}.", *notes],
         record=replace(record, cases=record.cases | {name: run}, alerts=alerts),
         culprits=report.culprits + culprits,
@@ -84,25 +87,25 @@ def _settle(
     )
 
 
-def _unconfirmed(suspect: Alert, blame: Blame) -> Alert:
-    undecided = {f.metric for f in blame.rerun.findings if f.verdict is Verdict.INCONCLUSIVE}
-    is_undecided = blame.has_failed or suspect.metric in undecided
+def _unconfirmed(suspect: Alert, bisection: Bisection) -> Alert:
+    undecided = {f.metric for f in bisection.rerun.findings if f.verdict is Verdict.INCONCLUSIVE}
+    is_undecided = bisection.has_failed or suspect.metric in undecided
     return replace(suspect, state=State.UNDECIDED if is_undecided else State.CLEARED)
 
 
-def _misleads(newest: Newest, run: StoredCase) -> bool:
-    recent = [entry.commit for entry in newest.track.entries[1 - CLEARED_IN_A_ROW :]]
-    cleared = {a.raised_at for a in newest.watch.alerts.values() if a.state is State.CLEARED}
-    return newest.commit in cleared and (run.verdict is Verdict.SLOWER or cleared >= set(recent))
+def _misleads(head: SeriesHead, run: StoredCase) -> bool:
+    recent = [entry.commit for entry in head.stored.entries[1 - CLEARED_IN_A_ROW :]]
+    cleared = {a.raised_at for a in head.detector.alerts.values() if a.state is State.CLEARED}
+    return head.commit in cleared and (run.verdict is Verdict.SLOWER or cleared >= set(recent))
 
 
 def _raise_alerts(
-    found: list[Culprit], suspect: Alert, newest: Newest, reported: list[Alert]
+    found: list[Culprit], suspect: Alert, head: SeriesHead, reported: list[Alert]
 ) -> tuple[list[Report], list[Alert], list[str]]:
     """The reports of new culprits, the earlier alerts that have grown, and a note on each."""
     culprits, updates, notes = [], [], []
     earlier = {(alert.first_slow, alert.metric): alert for alert in reported}
-    levels = newest.track.levels.get(suspect.last_good, {}) | {suspect.metric: suspect.level}
+    levels = head.stored.levels.get(suspect.last_good, {}) | {suspect.metric: suspect.level}
     for culprit in found:
         own = []
         for finding in culprit.findings:
@@ -110,9 +113,9 @@ def _raise_alerts(
             levels[alert.metric] = alert.level + math.log1p(alert.change)
             if same := earlier.get((alert.first_slow, alert.metric)):  # on another kind of runner
                 kept = {key: getattr(same, key) for key in ("state", "raised_at", "origin")}
-                newest.watch.confirm(replace(alert, **kept))
+                head.detector.confirm(replace(alert, **kept))
                 notes.append(f"{wording.sentence(alert)} That has been reported.")
-            elif (settled := newest.watch.confirm(alert)).raised_at != newest.commit:
+            elif (settled := head.detector.confirm(alert)).raised_at != head.commit:
                 updates.append(settled)
                 notes.append(wording.sentence(settled))
             else:

@@ -7,8 +7,8 @@ from pathlib import Path
 from bot import config, git
 from bot.errors import UsageError
 from bot.formats.histories import read_history
+from bot.history.store.ancestors import open_history
 from bot.history.store.branch import BRANCH
-from bot.history.store.lineage import open_archive
 from bot.results.evidence import UNKNOWN_MACHINE
 from bot.results.findings import Verdict
 from bot.results.grouping import grouped
@@ -26,9 +26,9 @@ def import_history(file: Path, config_file: Path | None) -> list[str]:
     by_commit = grouped((commits[row.commit], row) for row in rows)
     key = config.key(config_file, repo.path)
     records = [record for item in by_commit.items() for record in _records(key, *item)]
-    with open_archive(repo) as archive:
-        archive.branch.add(*records)
-    if astray := len(by_commit.keys() - set(archive.line)):
+    with open_history(repo) as history:
+        history.branch.add(*records)
+    if astray := len(by_commit.keys() - set(history.line)):
         notes.append(
             f"Not among HEAD's first parents, so stored but not shown: {counted(astray, 'commit')}."
         )

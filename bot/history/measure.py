@@ -8,28 +8,27 @@ from bot.build.checkouts import Commit, Diff
 from bot.compare.commits import compare, run
 from bot.compare.workspace import Workspace
 from bot.config import Case, naming
-from bot.history.ancestors import Past
+from bot.history.recent import RecentHistory
 from bot.results.findings import Finding, Verdict
 from bot.results.grouping import grouped
 from bot.results.report import Report
 
 
-def survey(workspace: Workspace, past: Past, cases: Sequence[Case]) -> list[Report]:
+def compare_with_controls(
+    workspace: Workspace, history: RecentHistory, cases: Sequence[Case]
+) -> list[Report]:
     """Each case is in one of the reports, whose base is its control."""
-    head, reports = workspace.commit(past.line[0]), []
+    head, reports = workspace.commit(history.line[0]), []
     is_repinned = functools.cache(lambda commit: _is_repinned(workspace, commit, head))
-    waiting = [
-        (case, controls[-1:] if controls[1:] and is_repinned(controls[-1]) else controls)
-        for case in cases
-        for controls in [past.controls(case)]
-    ]
-    if not (cases and past.line[1:]):  # a shard may have no case
+    waiting = [(case, history.controls(case)) for case in cases]
+    waiting = [(c, own[1:] if own[1:] and is_repinned(own[1]) else own) for c, own in waiting]
+    if not (cases and history.line[1:]):  # a shard may have no case
         return [run(workspace, head, cases)]
     while waiting:
         groups = grouped((controls[0], (case, controls[1:])) for case, controls in waiting)
         waiting = []
         for control, group in groups.items():
-            report = _compare(workspace, past, control, [case for case, _ in group])
+            report = _compare(workspace, history, control, [case for case, _ in group])
             failed = _uncompared(report, cases)
             waiting += (retried := [(c, others) for c, others in group if others and c in failed])
             report = _without(report, [case for case, _ in retried])
@@ -48,9 +47,11 @@ def _is_repinned(workspace: Workspace, commit: str, head: Commit) -> bool:
     return bool(workspace.changed_pins(Diff(workspace.commit(commit), head)))
 
 
-def _compare(workspace: Workspace, past: Past, control: str, cases: list[Case]) -> Report:
-    base, head = workspace.commit(control), workspace.commit(past.line[0])
-    widened = [_widened(case, past.distance(case)) for case in cases]
+def _compare(
+    workspace: Workspace, history: RecentHistory, control: str, cases: list[Case]
+) -> Report:
+    base, head = workspace.commit(control), workspace.commit(history.line[0])
+    widened = [_widened(case, history.distance(case)) for case in cases]
     report = compare(workspace, base, head, widened, always_measure=True)
     owners = naming.owners({finding.benchmark for finding in report.findings}, cases)
 

@@ -12,10 +12,10 @@ from bot.config import naming
 from bot.config.values import suggest
 from bot.errors import UsageError
 from bot.formats.histories import read_history
-from bot.history.detect import tracks
-from bot.history.detect.detector import Watch
+from bot.history.detect import stored_series
+from bot.history.detect.detector import Detector
+from bot.history.store.ancestors import open_history
 from bot.history.store.branch import BRANCH
-from bot.history.store.lineage import open_archive
 from bot.results.grouping import grouped
 from bot.results.metrics import METRICS
 from bot.results.records import IMPORTED, Alert, Replay, StoredCase
@@ -54,9 +54,9 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
     repo = git.discover(Path.cwd())
     settings = _read(config_file, repo.path)
     present_name = naming.renaming(config.expand(settings))
-    with open_archive(repo) as archive:
-        line = archive.line
-        found = timelines(archive.sheets(), line, lambda _, name: present_name(name))
+    with open_history(repo) as history:
+        line = history.line
+        found = timelines(history.files(), line, lambda _, name: present_name(name))
     stored = grouped((timeline.config, timeline) for timeline in found)
     # A config that is being tried out has no history of its own.
     keys = [config.key(config_file, repo.path), *(stored if len(stored) == 1 else ())]
@@ -75,15 +75,15 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
             series.append(Replayed(timeline.name, segment.key, metrics, points))
     measured = sorted({index for timeline in own for index in timeline.places["commit"].tolist()})
     commits = [line[int(index)] for index in measured]
-    return _replay(series, commits, settings, only, archive.branch.notes)
+    return _replay(series, commits, settings, only, history.branch.notes)
 
 
 def _points(segment: str, runs: Iterable[tuple[str, StoredCase]]) -> Iterator[dict[str, Point]]:
     if segment == IMPORTED:
         yield from _unpaired((commit, *item) for commit, run in runs for item in run.values.items())
     else:
-        entries = [tracks.Entry(commit, own) for commit, own in grouped(runs).items()]
-        yield from (points for _, points in tracks.Track(entries).points())
+        entries = [stored_series.CommitRuns(commit, own) for commit, own in grouped(runs).items()]
+        yield from (points for _, points in stored_series.StoredSeries(entries).points())
 
 
 def _unpaired(results: Iterable[tuple[str, str, float]]) -> Iterator[dict[str, Point]]:
@@ -117,8 +117,8 @@ def _replay(
     events: list[tuple[Alert, bool]] = []
     for each in series:
         gate = settled.get(own[each.name], settings.defaults)
-        rules = tracks.rules(gate, each.metrics, settings.history)
-        events += Watch(each.name, each.segment, rules).replay(each.points)
+        rules = stored_series.rules(gate, each.metrics, settings.history)
+        events += Detector(each.name, each.segment, rules).replay(each.points)
     order = {commit: index for index, commit in enumerate(commits)}
     events.sort(key=lambda event: order[event[0].updated_at])
     alerts, updates = ([alert for alert, new in events if new is n] for n in (True, False))

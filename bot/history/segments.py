@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from bot.config import Case, naming
-from bot.history.store.record_file import Sheet
+from bot.history.store.record_file import RecordFile
 from bot.host.machine import describe
 from bot.results.digests import digest
 from bot.results.evidence import Machine
@@ -37,10 +37,10 @@ class ThisRunner:
     def made(self, case: Case, segment: str) -> bool:
         return segment.startswith(self._kinds[case.name])
 
-    def measured(self, sheet: Sheet) -> dict[int, str]:
+    def measured(self, file: RecordFile) -> dict[int, str]:
         """The name of the case for each such column. One that failed has no segment."""
         return {
             index: case.name
-            for index, (name, segment) in enumerate(zip(sheet.cases, sheet.segment, strict=True))
+            for index, (name, segment) in enumerate(zip(file.cases, file.segment, strict=True))
             if (case := self._owner(name)) and self.made(case, segment)
         }

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot import git
-from bot.history.detect import tracks
+from bot.history.detect import stored_series
 from bot.history.detect.detector import DIGITS
-from bot.history.store import lineage
+from bot.history.store import ancestors
 from bot.history.store.branch import DataBranch
 from bot.results.findings import worst_of_each_case
 from bot.results.report import Report
@@ -23,14 +23,14 @@ def with_trends(report: Report, repo: git.Repo, scratch: Path, credentials: git.
     branch = DataBranch(repo, scratch / "trends", credentials)
     if not (flagged and report.base and branch.fetch()):
         return report
-    line = lineage.first_parents(repo, scratch / report.base, credentials, report.base, SEARCHED)
-    newest = itertools.islice(lineage.newest_runs(branch, report.config, line, COMMITS), COMMITS)
+    line = ancestors.first_parents(repo, scratch / report.base, credentials, report.base, SEARCHED)
+    newest = itertools.islice(ancestors.newest_runs(branch, report.config, line, COMMITS), COMMITS)
     records = (run.record() for runs in reversed(list(newest)) for run in runs)
-    by_case, trends = tracks.by_case(records, []), {}
+    by_case, trends = stored_series.by_case(records, []), {}
     for finding in flagged:
         own = sorted(
             by_case.get(finding.benchmark, {}).values(),
-            key=lambda track: line.index(track.entries[-1].commit),
+            key=lambda stored: line.index(stored.entries[-1].commit),
         )
         points = (points for entry, points in own[0].points() if entry.runs) if own else ()
         levels = [each[finding.metric].value for each in points if finding.metric in each]

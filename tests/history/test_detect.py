@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.history.detect.detector import Watch
+from bot.history.detect.detector import Detector
 from bot.results.records import Shape, State
 from bot.stats.series import Point
 from bot.stats.steps import Rules
@@ -17,7 +17,7 @@ RULES = {"latency": Rules(math.log(1.03), 50, 8, 4)}
 
 def events(values, margin=None):
     points = ({"latency": Point(str(i), value, margin)} for i, value in enumerate(values))
-    return list(Watch("m", "", RULES).replay(points))
+    return list(Detector("m", "", RULES).replay(points))
 
 
 def final(values, margin=None):
@@ -106,15 +106,15 @@ def test_short_history_is_judged_only_in_pairs():
 
 
 def test_a_cleared_suspect_is_rerun_only_if_it_grows():
-    watch = Watch("m", "", RULES)
+    detector = Detector("m", "", RULES)
 
     def suspects(commit, value):
-        watch.add({"latency": Point(str(commit), value, 0.005)})
-        return watch.suspects()
+        detector.add({"latency": Point(str(commit), value, 0.005)})
+        return detector.suspects()
 
     assert [suspects(commit, 0) for commit in range(20)] == [[]] * 20
     (suspect,) = suspects(20, 0.04)
-    watch.remember([type(suspect)(**vars(suspect) | {"state": State.CLEARED})])
+    detector.remember([type(suspect)(**vars(suspect) | {"state": State.CLEARED})])
     assert [suspects(commit, 0.04) for commit in range(21, 30)] == [[]] * 9
     assert suspects(30, 0.1)
 

@@ -108,7 +108,7 @@ def test_only_the_records_that_are_read_are_fetched(branch, project, tmp_path):
     branch.add(*map(stored, commits))
     reader = DataBranch(git.Repo(project.path), tmp_path / "reader")
     reader.fetch()
-    assert [sheet.commit for sheet in reader.read(commits[:2])] == commits[:2]
+    assert [file.commit for file in reader.read(commits[:2])] == commits[:2]
     held = git.create(tmp_path / "reader", []).run(
         "cat-file", "--batch-all-objects", "--batch-check"
     )
@@ -124,8 +124,16 @@ def test_a_damaged_record_is_skipped_and_kept(branch, project, remote, damage):
     push_by_hand(project, {path: os.fsencode(damage)})
     branch.add(stored(COMMIT))
     branch.fetch()
-    assert [sheet.record() for sheet in branch.read([COMMIT])] == [stored(COMMIT)]
+    assert [file.record() for file in branch.read([COMMIT])] == [stored(COMMIT)]
     assert branch.notes == [f"Skipped {path} on laggard-data: it is damaged."]
+
+
+def test_a_repository_with_long_hashes_keeps_a_record_once(tmp_path):
+    repo = git.create(tmp_path / "long", [], "sha256")
+    branch = DataBranch(repo, tmp_path / "data")
+    for commit in "a", "b", "a":
+        branch.add(stored(commit * 64))
+    assert repo.run("rev-list", "--count", "laggard-data") == "2"
 
 
 def test_a_newer_format_is_refused(branch, project):

@@ -15,7 +15,7 @@ from bot.compare.workspace import Workspace
 from bot.errors import UsageError
 from bot.formats import report_file
 from bot.history import confirm, record
-from bot.history.ancestors import Past
+from bot.history.recent import RecentHistory
 from bot.process.resources import open_resources
 from bot.publish.github import events
 from bot.results.matrix import Job
@@ -41,7 +41,7 @@ def fetch(step: Step, activity: events.Task) -> int:
             _warn(step, pull_request.download(workspace, activity))
         else:
             record.data_branch(workspace).fetch()
-            _warn(step, record.download(workspace, _past(workspace, activity.commit)))
+            _warn(step, record.download(workspace, _recent(workspace, activity.commit)))
     return 0
 
 
@@ -51,7 +51,7 @@ def measure(step: Step, activity: events.Task) -> int:
         if isinstance(activity, events.PullRequest):
             report = pull_request.measure(workspace, activity)
         else:
-            report = record.screen(workspace, _past(workspace, activity.commit), workspace.cases)
+            report = record.screen(workspace, _recent(workspace, activity.commit), workspace.cases)
     if not confirm.suspects(report):
         return _finish(step, report)
     step.keep(report)
@@ -64,14 +64,16 @@ def fetch_suspects(step: Step, _activity: events.Task) -> int:
     with _workspace(step) as workspace:
         report = report_file.load(step.report_path)
         record.data_branch(workspace).fetch()
-        _warn(step, confirm.download(workspace, _past(workspace, report.head), report))
+        _warn(step, confirm.download(workspace, _recent(workspace, report.head), report))
     return 0
 
 
 def confirm_suspects(step: Step, _activity: events.Task) -> int:
     with _running_user_code(step) as workspace:
         report = report_file.load(step.report_path)
-        report = confirm.confirm(workspace, _past(workspace, report.head), report, workspace.cases)
+        report = confirm.confirm(
+            workspace, _recent(workspace, report.head), report, workspace.cases
+        )
     return _finish(step, report)
 
 
@@ -95,8 +97,8 @@ def _workspace(step: Step) -> Iterator[Workspace]:
         yield Workspace(resources, Path.cwd(), config, step.only, step.credentials, job)
 
 
-def _past(workspace: Workspace, commit: str) -> Past:
-    return Past(workspace, commit, record.data_branch(workspace))
+def _recent(workspace: Workspace, commit: str) -> RecentHistory:
+    return RecentHistory(workspace, commit, record.data_branch(workspace))
 
 
 def _warn(step: Step, failures: list[str]) -> None:

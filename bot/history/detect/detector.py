@@ -16,7 +16,7 @@ LARGEST_LOG = 20
 NONE: Mapping[str, float] = {}
 
 
-class Watch:
+class Detector:
     def __init__(self, benchmark: str, segment: str, rules: Mapping[str, Rules]) -> None:
         """`rules` are by metric."""
         self.benchmark, self.segment = benchmark, segment
@@ -24,7 +24,7 @@ class Watch:
         self.alerts: dict[tuple[str, ...], Alert] = {}
         self.has_improved = False
         """At the newest commit."""
-        self.untold: list[Alert] = []
+        self.unreported_fixes: list[Alert] = []
         """Fixes by earlier commits that no record has, as where jobs ended out of order."""
 
     def add(self, points: Mapping[str, Point], values: Mapping[str, float] = NONE) -> list[Alert]:

@@ -52,7 +52,7 @@ class DataBranch:
             )
         return tip
 
-    def read(self, commits: Sequence[str]) -> Iterator[record_file.Sheet]:
+    def read(self, commits: Sequence[str]) -> Iterator[record_file.RecordFile]:
         """Their runs in that order, as of the last `fetch`. A second reading needs no remote."""
         tip = self._repo.find_commit(FETCHED)
         folders = [_folder(commit) for commit in commits]
@@ -64,13 +64,13 @@ class DataBranch:
             paths, names = zip(*files[start : start + FILES_AT_ONCE], strict=True)
             for path, content in zip(paths, self._remote.read(names), strict=True):
                 try:
-                    sheet = record_file.load(content)
+                    file = record_file.load(content)
                 except NewerFormatError as error:
                     raise LaggardError(f"{path} on {BRANCH} {error}.") from None
                 except ValueError:
-                    sheet = None
-                if sheet and sheet.commit == path.split("/")[3]:
-                    yield sheet
+                    file = None
+                if file and file.commit == path.split("/")[3]:
+                    yield file
                 else:
                     self.notes.append(f"Skipped {path} on {BRANCH}: it is damaged.")
 

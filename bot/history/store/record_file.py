@@ -15,10 +15,12 @@ from bot.results.records import Alert, Record, StoredCase
 
 T = TypeVar("T")
 Change = Annotated[float, Field(gt=-1)]
+COLUMNS = ("verdict", "segment", "runtime", "provider", "control", "is_control")
+BY_METRIC = ("control_levels", "changes", "values")
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RecordFile:
     """Each list but `alerts` has an item for each of `cases`."""
 
     format: Format
@@ -39,9 +41,8 @@ class Sheet:
     values: dict[str, list[float | None]]
 
     def __post_init__(self) -> None:
-        columns: list[list[Any]] = [self.verdict, self.segment, self.runtime, self.control]
-        columns += [self.is_control, self.provider, *self.control_levels.values()]
-        columns += [*self.changes.values(), *self.values.values()]
+        columns = [getattr(self, key) for key in COLUMNS]
+        columns += [column for key in BY_METRIC for column in getattr(self, key).values()]
         if any(len(column) != len(self.cases) for column in columns):
             raise ValueError("its columns differ in length")
         if not all(each.change > -1 and abs(each.level) < 700 for each in self.alerts):
@@ -60,27 +61,17 @@ class Sheet:
 
 
 def dump(record: Record) -> bytes:
-    cases = list(record.cases.values())
-    sheet = Sheet(
-        *(record.format, record.commit, record.config, record.time, record.machine),
-        alerts=record.alerts,
-        cases=list(record.cases),
-        verdict=[case.verdict for case in cases],
-        segment=[case.segment for case in cases],
-        runtime=[case.runtime for case in cases],
-        provider=[case.provider for case in cases],
-        control=[case.control for case in cases],
-        is_control=[case.is_control for case in cases],
-        control_levels=_columns([case.control_levels for case in cases]),
-        changes=_columns([case.changes for case in cases]),
-        values=_columns([case.values for case in cases]),
-    )
+    cases = record.cases.values()
+    columns: dict[str, Any] = {key: [getattr(case, key) for case in cases] for key in COLUMNS}
+    columns |= {key: _columns([getattr(case, key) for case in cases]) for key in BY_METRIC}
+    about = record.format, record.commit, record.config, record.time, record.machine
+    file = RecordFile(*about, record.alerts, list(record.cases), **columns)
     unknown = unknown_keys(record) | _columns([unknown_keys(case) for case in cases])
-    return versioned_json.dump(with_unknown_keys(sheet, unknown))
+    return versioned_json.dump(with_unknown_keys(file, unknown))
 
 
-def load(content: bytes) -> Sheet:
-    return versioned_json.load(Sheet, content)
+def load(content: bytes) -> RecordFile:
+    return versioned_json.load(RecordFile, content)
 
 
 def _columns(rows: list[dict[str, T]]) -> dict[str, list[T | None]]:

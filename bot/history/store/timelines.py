@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.history.store.record_file import Sheet
+from bot.history.store.record_file import RecordFile
 from bot.results.findings import Verdict
 from bot.results.records import IMPORTED, Alert, State, StoredCase
 
@@ -52,15 +52,11 @@ class Timeline:
         places = (self.places[name][rows].tolist() for name in ("commit", "control"))
         values = self._cells(rows, "value") if key == IMPORTED else [{}] * len(rows)
         changes = self._cells(rows, "change", "low", "high")
-        levels = self._cells(rows, "control_level")
-        for commit, control, value, change, level in zip(
-            *places, values, changes, levels, strict=True
-        ):
+        cells = values, changes, self._cells(rows, "control_level")
+        for commit, control, value, change, level in zip(*places, *cells, strict=True):
             known = commits[int(control)] if control >= 0 else None
-            yield (
-                commits[int(commit)],
-                StoredCase(Verdict.ADDED, known, "", value, change, key, level),
-            )
+            run = StoredCase(Verdict.ADDED, known, "", value, change, key, level)
+            yield commits[int(commit)], run
 
     def _cells(self, rows: NDArray[np.intp], *parts: str) -> list[dict[str, Any]]:
         """For each row, the number or numbers of each metric that has them."""
@@ -89,12 +85,12 @@ class Overview:
 
 
 def timelines(
-    sheets: Iterable[Sheet], line: Sequence[str], present_name: Callable[[str, str], str]
+    files: Iterable[RecordFile], line: Sequence[str], present_name: Callable[[str, str], str]
 ) -> list[Timeline]:
     """`line` has the commits, oldest first. `present_name` takes a config and a stored name."""
     builder = _TimelineBuilder({commit: index for index, commit in enumerate(line)}, present_name)
-    for sheet in sheets:
-        builder.add(sheet)
+    for file in files:
+        builder.add(file)
     return sorted(builder.finish(), key=lambda timeline: (timeline.config, timeline.name))
 
 
@@ -111,28 +107,27 @@ class _TimelineBuilder:
         self._alerted: dict[tuple[int, str, str], set[str]] = defaultdict(set)
         self._absences: dict[int, tuple[int, Verdict]] = {}
 
-    def add(self, sheet: Sheet) -> None:
+    def add(self, file: RecordFile) -> None:
         # Most runs have the cases and segments of an earlier one.
-        if (layout := (sheet.config, *sheet.cases, *sheet.segment)) not in self._layouts:
-            self._layouts[layout] = self._lay_out(sheet)
+        if (layout := (file.config, *file.cases, *file.segment)) not in self._layouts:
+            self._layouts[layout] = self._lay_out(file)
         owners, segments = self._layouts[layout]
+        controls = [self._order.get(control or "") for control in file.control]
         columns: dict[Key, Column] = {
             (None, "owner"): owners,
             (None, "segment"): segments,
-            (None, "commit"): np.full(len(owners), self._order[sheet.commit], np.float32),
-            (None, "control"): np.array(
-                [self._order.get(c or "") for c in sheet.control], np.float32
-            ),
+            (None, "commit"): np.full(len(owners), self._order[file.commit], np.float32),
+            (None, "control"): np.array(controls, np.float32),
         }
-        for key, column in itertools.chain(columns.items(), _numbers(sheet)):
+        for key, column in itertools.chain(columns.items(), _numbers(file)):
             self._chunks[key].append((self._rows, column))
         self._rows += len(owners)
         for index in np.flatnonzero(np.isnan(segments)):
-            if sheet.verdict[index] in (Verdict.FAILED, Verdict.REMOVED):
-                self._absences[int(owners[index])] = self._order[sheet.commit], sheet.verdict[index]
-        for alert in sheet.alerts:
+            if file.verdict[index] in (Verdict.FAILED, Verdict.REMOVED):
+                self._absences[int(owners[index])] = self._order[file.commit], file.verdict[index]
+        for alert in file.alerts:
             if alert.is_confirmed:
-                self._keep_newest(self._index_of(sheet.config, alert.benchmark), alert)
+                self._keep_newest(self._index_of(file.config, alert.benchmark), alert)
 
     def finish(self) -> list[Timeline]:
         owners = self._whole((None, "owner"))
@@ -158,14 +153,14 @@ class _TimelineBuilder:
             whole[start : start + len(chunk)] = chunk
         return whole
 
-    def _lay_out(self, sheet: Sheet) -> tuple[Column, Column]:
-        machine, owners, segments = sheet.machine, [], []
+    def _lay_out(self, file: RecordFile) -> tuple[Column, Column]:
+        machine, owners, segments = file.machine, [], []
         runner = ", ".join([machine.cpu, f"{machine.cpus} CPUs", *machine.gpus])
-        for index, name in enumerate(sheet.cases):
-            owners.append(number := self._index_of(sheet.config, name))
-            timeline, key = self._timelines[number], (number, sheet.segment[index])
-            timeline.provider = sheet.provider[index] or timeline.provider
-            if sheet.segment[index] and key not in self._segments:
+        for index, name in enumerate(file.cases):
+            owners.append(number := self._index_of(file.config, name))
+            timeline, key = self._timelines[number], (number, file.segment[index])
+            timeline.provider = file.provider[index] or timeline.provider
+            if file.segment[index] and key not in self._segments:
                 self._segments[key] = len(timeline.segments)
                 label = runner if machine.cpus else "Imported"
                 timeline.segments.append(Segment(key[1], label))
@@ -187,11 +182,11 @@ class _TimelineBuilder:
             self._alerts[key] = replace(alert, cause=earlier.cause, operators=earlier.operators)
 
 
-def _numbers(sheet: Sheet) -> Iterator[tuple[Key, Column]]:
-    for part, columns in (("value", sheet.values), ("control_level", sheet.control_levels)):
+def _numbers(file: RecordFile) -> Iterator[tuple[Key, Column]]:
+    for part, columns in (("value", file.values), ("control_level", file.control_levels)):
         for metric, column in columns.items():
             yield (metric, part), np.array(column, np.float32)
-    for metric, changes in sheet.changes.items():
+    for metric, changes in file.changes.items():
         flat = itertools.chain.from_iterable([change or NO_CHANGE for change in changes])
         triples = np.fromiter(flat, np.float32).reshape(-1, 3)
         for part, numbers in zip(("change", "low", "high"), triples.T, strict=True):

@@ -8,8 +8,8 @@ from pathlib import Path
 from bot import config, git
 from bot.config import naming
 from bot.errors import UsageError
+from bot.history.store.ancestors import open_history
 from bot.history.store.branch import BRANCH
-from bot.history.store.lineage import open_archive
 from bot.history.store.timelines import Overview, timelines
 from bot.publish.dashboard import site_files
 from bot.results.findings import Verdict
@@ -35,11 +35,11 @@ def build(folder: Path, repo: git.Repo, credentials: git.Settings = ()) -> Overv
 
 def read(repo: git.Repo, credentials: git.Settings) -> Overview:
     names = functools.cache(lambda path: _Names(repo, path))
-    with open_archive(repo, credentials) as archive:
+    with open_history(repo, credentials) as history:
         found = timelines(
-            archive.sheets(), archive.line, lambda path, name: names(path).current(name)
+            history.files(), history.line, lambda path, name: names(path).current(name)
         )
-        commits = archive.commits()
+        commits = history.commits()
     if not found:
         raise UsageError(
             f"{BRANCH} has no results for HEAD or its ancestors. "
@@ -49,7 +49,7 @@ def read(repo: git.Repo, credentials: git.Settings) -> Overview:
         was_recorded = [segment.key for segment in timeline.segments] != [IMPORTED]
         if was_recorded and not names(timeline.config).is_kept(timeline.name):
             timeline.absence = Verdict.REMOVED
-    return Overview(web_address(repo.remote_url() or ""), commits, found, archive.branch.notes)
+    return Overview(web_address(repo.remote_url() or ""), commits, found, history.branch.notes)
 
 
 def web_address(remote: str) -> str:

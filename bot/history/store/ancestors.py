@@ -9,7 +9,7 @@ from pathlib import Path
 from bot import git
 from bot.errors import UsageError
 from bot.history.store.branch import DataBranch
-from bot.history.store.record_file import Sheet
+from bot.history.store.record_file import RecordFile
 from bot.history.store.remote import Remote
 
 DEEPEST = 2000
@@ -30,19 +30,17 @@ def first_parents(
 
 def newest_runs(
     branch: DataBranch, config: str, line: Sequence[str], expected: int
-) -> Iterator[list[Sheet]]:
+) -> Iterator[list[RecordFile]]:
     """Those of each measured commit of `line`. It fetches about as many as `expected` at first."""
     start, size = 0, expected + expected // 4
     while start < len(line):
-        sheets = (
-            sheet for sheet in branch.read(line[start : start + size]) if sheet.config == config
-        )
-        for _, runs in itertools.groupby(sheets, key=lambda sheet: sheet.commit):
+        files = (file for file in branch.read(line[start : start + size]) if file.config == config)
+        for _, runs in itertools.groupby(files, key=lambda file: file.commit):
             yield list(runs)
         start, size = start + size, size * 6
 
 
-class Archive:
+class FullHistory:
     """The data branch with all of HEAD's first parents."""
 
     def __init__(self, repo: git.Repo, scratch: Path, credentials: git.Settings) -> None:
@@ -53,7 +51,7 @@ class Archive:
         self.line = first_parents(repo, self._folder, credentials, "HEAD", ALL)[::-1]
         """Oldest first."""
 
-    def sheets(self) -> Iterator[Sheet]:
+    def files(self) -> Iterator[RecordFile]:
         self.branch.fetch(whole=True)
         return self.branch.read(self.line)
 
@@ -71,6 +69,6 @@ class Archive:
 
 
 @contextlib.contextmanager
-def open_archive(repo: git.Repo, credentials: git.Settings = ()) -> Iterator[Archive]:
+def open_history(repo: git.Repo, credentials: git.Settings = ()) -> Iterator[FullHistory]:
     with tempfile.TemporaryDirectory(prefix="laggard-") as scratch:
-        yield Archive(repo, Path(scratch), credentials)
+        yield FullHistory(repo, Path(scratch), credentials)

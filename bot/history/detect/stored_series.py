@@ -9,7 +9,7 @@ from statistics import fmean
 from bot.config import Case
 from bot.config.naming import renaming
 from bot.config.schema import HistorySettings, Settings
-from bot.history.detect.detector import DIGITS, Watch
+from bot.history.detect.detector import DIGITS, Detector
 from bot.results.grouping import grouped
 from bot.results.metrics import METRICS
 from bot.results.records import Alert, Record, State, StoredCase
@@ -20,7 +20,7 @@ Levels = dict[str, float]
 
 
 @dataclass
-class Entry:
+class CommitRuns:
     """One case at one commit, in one segment. A job that ran again adds to `runs`."""
 
     commit: str
@@ -29,28 +29,28 @@ class Entry:
 
 
 @dataclass
-class Track:
+class StoredSeries:
     """One case in one segment, oldest first."""
 
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[CommitRuns] = field(default_factory=list)
     levels: dict[str, Levels] = field(default_factory=dict)
     """Where each commit stands, for the entries that `points` has passed and their controls."""
     shifts: Levels = field(default_factory=dict)
     """What the last entry's stored levels are off by, as a backfill may have gone before it."""
 
-    def points(self) -> Iterator[tuple[Entry, dict[str, Point]]]:
+    def points(self) -> Iterator[tuple[CommitRuns, dict[str, Point]]]:
         """A control that is older than the entries comes first, as their level began there."""
         for entry in self.entries:
             first = entry.runs[0]
             if first.control and not self.levels:
                 levels = first.control_levels
                 yield (
-                    Entry(first.control),
+                    CommitRuns(first.control),
                     {m: Point(first.control, levels[m], 0.0) for m in levels},
                 )
             yield entry, self.place(entry)
 
-    def place(self, entry: Entry) -> dict[str, Point]:
+    def place(self, entry: CommitRuns) -> dict[str, Point]:
         placed = [self._place_run(entry.commit, run) for run in entry.runs]
         points = placed[0] if len(placed) == 1 else _averaged(entry.commit, placed)
         self.levels[entry.commit] = {metric: point.value for metric, point in points.items()}
@@ -80,17 +80,17 @@ def _averaged(commit: str, runs: list[dict[str, Point]]) -> dict[str, Point]:
     }
 
 
-def by_case(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[str, Track]]:
+def by_case(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[str, StoredSeries]]:
     """By present name and segment. The records are in the order of their commits."""
     present_name = renaming(cases)
-    found: dict[str, dict[str, Track]] = defaultdict(lambda: defaultdict(Track))
+    found: dict[str, dict[str, StoredSeries]] = defaultdict(lambda: defaultdict(StoredSeries))
     for record in records:
         alerts = grouped((alert.benchmark, alert) for alert in record.alerts)
         for name, run in record.cases.items():
             if run.values and run.segment:
                 entries = found[present_name(name)][run.segment].entries
                 if not entries or entries[-1].commit != record.commit:
-                    entries.append(Entry(record.commit))
+                    entries.append(CommitRuns(record.commit))
                 entries[-1].runs.append(run)
                 entries[-1].alerts += alerts[name]
     return {name: dict(segments) for name, segments in found.items()}
@@ -105,25 +105,25 @@ def rules(own: Settings, metrics: Iterable[str], settings: HistorySettings) -> d
     }
 
 
-def resume(watch: Watch, track: Track) -> Watch:
-    """Brings a new watch to where the track's last run left its own."""
-    untold: dict[tuple[str, ...], Alert] = {}
-    for entry, points in track.points():
+def resume(detector: Detector, stored: StoredSeries) -> Detector:
+    """Brings a new detector to where the series' last run left its own."""
+    unreported_fixes: dict[tuple[str, ...], Alert] = {}
+    for entry, points in stored.points():
         alerts = [
-            replace(alert, level=round(alert.level + track.shifts.get(alert.metric, 0), DIGITS))
+            replace(alert, level=round(alert.level + stored.shifts.get(alert.metric, 0), DIGITS))
             for alert in entry.alerts
             if alert.state is not State.SUSPECT
         ]
-        watch.remember(
-            a for a in alerts if a.updated_at != entry.commit and a.key not in watch.alerts
+        detector.remember(
+            a for a in alerts if a.updated_at != entry.commit and a.key not in detector.alerts
         )
         values = entry.runs[-1].values if entry.runs else {}
-        untold |= {alert.key: alert for alert in watch.add(points, values)}
+        unreported_fixes |= {alert.key: alert for alert in detector.add(points, values)}
         for alert in alerts:
             if alert.state is State.FIXED or alert.updated_at == entry.commit:
-                untold.pop(alert.key, None)
-                watch.remember([alert])
+                unreported_fixes.pop(alert.key, None)
+                detector.remember([alert])
                 if alert.state in (State.OPEN, State.ACCEPTED):
-                    watch.restart(alert)
-    watch.untold = list(untold.values())
-    return watch
+                    detector.restart(alert)
+    detector.unreported_fixes = list(unreported_fixes.values())
+    return detector
