@@ -2,10 +2,13 @@ import os
 
 import pytest
 from hypothesis import settings
-from support import models, octokit
+from support import action, models, octokit, scripted
 from support.github import GitHub
 from support.project import CONFIG, Project
 from support.team import Team
+
+from bot.process.launchers import Launchers
+from bot.workloads import registry
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -19,6 +22,15 @@ def private_host(tmp_path, monkeypatch):
     monkeypatch.setenv("LAGGARD_LOCK", str(tmp_path / "lock"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("COLUMNS", "1000")
+
+
+@pytest.fixture
+def no_processes(monkeypatch):
+    """Commands and the action's steps run in this process, which knows the scripted workload."""
+    monkeypatch.setattr(registry, "KINDS", [scripted.Scripted])
+    monkeypatch.setattr(Launchers, "start", lambda *_: None)
+    monkeypatch.setattr(Project, "execute", Project.execute_here)
+    monkeypatch.setattr(action.Job, "execute", action.Job.execute_here)
 
 
 @pytest.fixture
@@ -45,4 +57,11 @@ def team(tmp_path, github):
     team = Team(tmp_path, github)
     files = {"laggard.toml": CONFIG, "m.onnx": models.dense(), "bot/__init__.py": "1/0"}
     team.first = team.push(files)
+    return team
+
+
+@pytest.fixture
+def scripted_team(tmp_path, github, no_processes):
+    team = Team(tmp_path, github)
+    team.first = team.push({"laggard.toml": scripted.CONFIG, **scripted.slower(0)})
     return team

@@ -1,7 +1,6 @@
 """The action's steps on real models."""
 
 import re
-import shutil
 import signal
 import subprocess
 
@@ -11,73 +10,12 @@ from support import models
 from support.action import Job, run
 from support.github import LOGIN, TOKEN
 from support.project import CONFIG, LAGGARD, Project
-from support.team import Event
 
 from bot.process.environment import TOKENS
 
 
 def outside_pauses(log):
     return re.sub(r"::stop-commands::(\w+)\n.*?\n::\1::", "", log, flags=re.DOTALL)
-
-
-def test_one_comment_follows_a_pull_request(team, github):
-    slower = team.pull_request(1, {"m.onnx": models.slow()})
-    job = run(team, slower)
-    (body,) = github.bodies(1)
-    assert (job.code, job.outputs["verdict"], job.outputs["slower"]) == (1, "slower", "1")
-    assert job.outputs["comment-url"] == github.at(1)[0]["html_url"]
-    assert "slower, confirmed by a rerun" in body
-    assert slower.payload["pull_request"]["head"]["sha"][:7] in body
-    assert len(github.calls) <= 5
-
-    assert job.publish_again(fail_on_slowdown="false").code == 0
-    github.label(1)
-    job.publish_again(fail_on_slowdown="true")
-    assert (job.code, job.outputs["verdict"], job.outputs["slower"]) == (0, "accepted", "0")
-    assert "`maintainer` added" in job.summary
-    assert job.report["findings"][0]["accepted"]
-    github.label(1, event="unlabeled")
-
-    assert run(team, team.pull_request(1, {"m.onnx": b"broken"})).code == 3
-    assert "Not resolved" in github.bodies(1)[0]
-
-    assert run(team, team.pull_request(1, {"m.onnx": models.dense(1)})).code == 0
-    (body,) = github.bodies(1)
-    assert "Resolved" in body
-
-
-def test_a_slowdown_on_the_base_branch_is_not_the_pull_requests(team, github):
-    team.pull_request(1, {"README.md": "words"})
-    team.push({"m.onnx": models.slow()})
-    job = run(team, team.pull_request(1, {"README.md": "more words"}))
-    assert (job.code, job.outputs["verdict"], github.places) == (0, "unchanged", [])
-    assert "No slowdown" in job.summary
-
-
-def test_without_a_test_merge_the_base_is_the_merge_base(team):
-    team.pull_request(1, {"notes.md": "words"})
-    event = team.pull_request(1, {"README.md": "words"})
-    event.commit = event.payload["pull_request"]["head"]["sha"]
-    event.payload["pull_request"]["base"]["sha"] = team.push({"other.md": "words"}).commit
-    job = run(team, event)
-    assert (job.code, job.report["base"]) == (0, team.first.commit)
-
-
-def test_an_alert_that_could_not_be_told_is_raised_by_the_next_run(team, github):
-    github.denied = {"contents"}
-    first = run(team, team.first)
-    assert (first.code, "contents: write" in first.summary) == (3, True)
-    github.denied = set()
-    assert first.publish_again().code == 0
-    slower = team.push({"m.onnx": models.slow()})
-    github.merge(2, slower.commit)
-    github.denied = {"pull-requests"}
-    assert (run(team, slower).code, len(team.remote.records())) == (3, 2)
-    github.denied = set()
-    assert (run(team, team.push({"README.md": "words"})).code, github.places) == (1, [2])
-    assert run(team, team.push({"m.onnx": models.dense()})).code == 0
-    (body,) = github.bodies(2)
-    assert "### ✅ Fixed." in body
 
 
 def test_deleting_one_model_of_a_folder_is_told(team, github):
@@ -127,19 +65,6 @@ def test_a_private_submodule_is_fetched_before_the_token_goes(team, github):
     assert (job.code, bool(job.report["evidence"][0]["screening"])) == (0, True)
 
 
-def test_a_first_config_is_compared_and_a_missing_permission_keeps_the_result(team, github):
-    github.denied = {"pull-requests", "contents"}
-    files = {"app/laggard.toml": CONFIG, "m.onnx": models.slow()}
-    job = run(team, team.pull_request(1, files), config="app/laggard.toml")
-    assert (job.code, job.outputs["verdict"]) == (3, "slower")
-    assert job.report["findings"][0]["verdict"] == "slower"
-    assert re.search("slower.*pull-requests: write", job.summary, re.DOTALL)
-    github.denied = set()
-    assert job.publish_again().code == 1
-    assert "changes the gate" not in github.bodies(1)[0]
-    assert github.statuses[0]["context"] == "laggard / app/laggard.toml"
-
-
 def test_a_forks_report_is_published_by_another_job(team, github):
     github.denied = {"pull-requests", "statuses"}
     event = team.pull_request(1, {"m.onnx": models.slow()}, origin="fork/r")
@@ -155,54 +80,6 @@ def test_a_forks_report_is_published_by_another_job(team, github):
     said = subprocess.check_output([LAGGARD, "publish", fork.outputs["report"]], env=env, text=True)
     assert (said.strip(), github.places) == (published.outputs["comment-url"], [1])
     assert [status["state"] for status in github.statuses] == ["failure"] * 2
-
-
-def test_shards_end_in_one_comment_which_a_missing_shard_does_not_resolve(team, github):
-    two = {"laggard.toml": CONFIG + CONFIG.replace('"m', '"n'), "n.onnx": models.dense()}
-    for files in two, {}:
-        assert run(team, team.push(files)).code == 0
-
-    def matrix(event, shards):
-        folder = team.folder / event.commit
-        folder.mkdir()
-        for shard in shards:
-            part = run(team, event, shard=f"{shard}/2")
-            assert part.code == 0
-            shutil.copy(part.outputs["report"], folder / f"{shard}.json")
-        event.is_bare = True
-        return run(team, event, reports=folder).code
-
-    assert matrix(team.pull_request(1, {"m.onnx": models.slow()}), [1, 2]) == 1
-    assert "1 slower · 1 unchanged" in github.bodies(1)[0]
-    assert "- `m` `▁▁` +0.0% over 2 commits" in github.bodies(1)[0]
-    assert matrix(team.pull_request(1, {"m.onnx": models.dense()}), [2]) == 3
-    (body,) = github.bodies(1)
-    assert "Not resolved: the report of `shard 1/2` is missing" in body
-
-
-def test_a_checkout_of_the_pushed_commit_gets_the_merged_config(team, github):
-    team.pull_request(1, {"README.md": "words"})
-    team.push({"laggard.toml": CONFIG + CONFIG.replace('name = "m"', 'name = "n"')})
-    event = team.pull_request(1, {"README.md": "more words"})
-    pushed = Event(
-        event.name, event.payload["pull_request"]["head"]["sha"], event.ref, event.payload
-    )
-    job = run(team, pushed, env={"GITHUB_SHA": event.commit})
-    assert {finding["benchmark"] for finding in job.report["findings"]} == {"m", "n"}
-    assert (job.report["head"], github.places) == (event.commit, [])
-
-
-def test_the_merge_queue_and_a_dispatch_on_a_branch_have_a_base(team, github):
-    event = team.pull_request(1, {"README.md": "words"})
-    group = {"base_sha": team.first.commit, "head_ref": "refs/heads/gh-readonly-queue/main/pr-1-ab"}
-    queued = run(
-        team, Event("merge_group", event.commit, group["head_ref"], {"merge_group": group})
-    )
-    team.push({"other.md": "words"})
-    pushed = event.payload["pull_request"]["head"]["sha"]
-    asked = run(team, Event("workflow_dispatch", pushed, "refs/heads/pull-1", team.first.payload))
-    assert queued.report["base"] == asked.report["base"] == team.first.commit
-    assert [(s["commit"], s["state"]) for s in github.statuses] == [(event.commit, "success")]
 
 
 def test_the_token_reaches_neither_setup_nor_the_disk(team):

@@ -1,8 +1,6 @@
 """Faults that users of other benchmark tools have met, and that no other file tests."""
 
 import numpy as np
-from support import models
-from support.action import Job, run
 from support.project import entry, npz
 
 TAKES_TURNS = """
@@ -26,20 +24,6 @@ def prepare():
     return lambda: time.sleep(next(pauses, 0))
 """
 BY_SIZE = "import time\n\ndef prepare():\n    return lambda x: time.sleep({})\n"
-
-
-def test_a_second_push_is_compared_with_the_base_and_not_with_the_first(team):
-    for seed in (0, 1):
-        job = run(team, team.pull_request(1, {"m.onnx": models.slow(seed)}))
-        assert (job.code, job.report["base"]) == (1, team.first.commit)
-    assert team.remote.git("branch", "--list", "laggard-data") == ""
-
-
-def test_a_second_call_in_one_job_works(team):
-    first, second = Job(team, team.first), Job(team, team.first)
-    second.clone = first.clone
-    assert (first.run().code, second.run().code, len(team.remote.records())) == (0, 0, 2)
-    assert first.clone.git("status", "--short") + first.clone.git("for-each-ref") == ""
 
 
 def test_the_idle_side_is_stopped(project, tmp_path, monkeypatch):

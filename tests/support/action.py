@@ -11,8 +11,9 @@ from pathlib import Path
 
 import yaml
 
+from bot.commands.action.__main__ import run_step
 from support.github import TOKEN
-from support.project import ROOT, Project
+from support.project import ROOT, Project, as_a_process
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
@@ -57,26 +58,31 @@ class Job:
     def report(self):
         return json.loads(Path(self.outputs["report"]).read_text())
 
-    def start(self, step):
+    def variables(self, step):
         values = {f"${{{{ inputs.{name} }}}}": value for name, value in self.inputs.items()}
-        own = {
-            name: values.get(value, str(self.home)) for name, value in STEPS[step]["env"].items()
-        }
+        own = STEPS[step]["env"].items()
+        return self.env | {name: values.get(value, str(self.home)) for name, value in own}
+
+    def start(self, step):
         script = STEPS[step]["run"].replace("$LAGGARD_HOME/venv/bin/python", self.python)
-        return subprocess.Popen(
-            ["bash", "-ec", script],
-            cwd=self.clone.path,
-            env=self.env | own,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
+        options = {"cwd": self.clone.path, "env": self.variables(step), "text": True}
+        return subprocess.Popen(["bash", "-ec", script], stdout=subprocess.PIPE, **options)
+
+    def execute(self, step):
+        with self.start(step) as process:
+            log = process.stdout.read()
+        return process.returncode, log
+
+    def execute_here(self, step):
+        with as_a_process(self.clone.path, self.variables(step)) as log:
+            code = run_step(STEPS[step]["run"].split()[-1])
+        return code, log.getvalue()
 
     def step(self, name):
         """Whether it passed."""
-        with self.start(name) as process:
-            self.log += process.stdout.read()
-        self.code = process.returncode or self.code
-        return not process.returncode
+        code, log = self.execute(name)
+        self.code, self.log = code or self.code, self.log + log
+        return not code
 
     def publish_again(self, **inputs):
         """As a later run that measured the same would."""

@@ -1,14 +1,20 @@
 """A user's repository, and the installed command run in it."""
 
+import contextlib
 import io
 import json
+import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import onnx
+
+from bot.commands.main import main
 
 LAGGARD = Path(sys.executable).with_name("laggard")
 ROOT = Path(__file__).parents[2]
@@ -89,14 +95,37 @@ class Project:
             if arguments[0] in ("demo", "publish", "import", "dashboard", "init")
             else ["--json", report]
         )
-        command = [program, *arguments, *options]
-        done = subprocess.run(command, cwd=self.path, capture_output=True, text=True, timeout=600)
-        output = done.stdout + done.stderr
+        code, output = self.execute([program, *arguments, *options])
         print(output)  # noqa: T201 - pytest shows it when a test fails
         assert not any(line.strip().startswith('File "' + str(ROOT)) for line in output.split("\n"))
-        return Result(
-            done.returncode, output, json.loads(report.read_text()) if report.exists() else {}
-        )
+        return Result(code, output, json.loads(report.read_text()) if report.exists() else {})
+
+    def execute(self, command):
+        done = subprocess.run(command, cwd=self.path, capture_output=True, text=True, timeout=600)
+        return done.returncode, done.stdout + done.stderr
+
+    def execute_here(self, command):
+        arguments = mock.patch("sys.argv", list(map(str, command)))
+        with as_a_process(self.path, os.environ) as output, arguments:
+            try:
+                main()
+                code = 0
+            except SystemExit as end:
+                code = end.code
+        return code, output.getvalue()
+
+
+@contextlib.contextmanager
+def as_a_process(folder, variables):
+    """Catches what is printed, and undoes what a command may change about its process."""
+    with contextlib.ExitStack() as undo:
+        for number in signal.SIGINT, signal.SIGTERM:
+            undo.callback(signal.signal, number, signal.getsignal(number))
+        undo.enter_context(contextlib.chdir(folder))
+        undo.enter_context(mock.patch.dict(os.environ, dict(variables), clear=True))
+        output = undo.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        undo.enter_context(contextlib.redirect_stderr(output))
+        yield output
 
 
 def entry(name, **keys):

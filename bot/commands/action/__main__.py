@@ -31,18 +31,18 @@ def _run(name: str, step: Step) -> int:
         return step.fail(error)
 
 
-def main() -> None:
-    gc.set_threshold(200_000)  # collecting during imports frees nothing
-    # One stream, or the user's output could overtake the line that pauses workflow commands.
-    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+def run_step(name: str) -> int:
     step = Step(dict(os.environ))
     os.environ.pop("LAGGARD_TOKEN", None)
     pause = secrets.token_hex(16)
     print(f"::stop-commands::{pause}", flush=True)  # nothing that the user prints is a command
-    status = _run(sys.argv[1], step)
+    status = _run(name, step)
     print("", f"::{pause}::", *step.annotations, sep="\n")
-    sys.exit(status)
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    gc.set_threshold(200_000)  # collecting during imports frees nothing
+    # One stream, or the user's output could overtake the line that pauses workflow commands.
+    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+    sys.exit(run_step(sys.argv[1]))

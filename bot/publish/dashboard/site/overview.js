@@ -22,7 +22,7 @@ function sparkline(course) {
 
 function benchmarkRow(benchmark, { metric, runner }, hasConfigs) {
   const recents = recentOf(benchmark, runner);
-  const shown = metric || Object.keys(laggard.index.metrics).find((name) => name in recents);
+  const shown = metric || Object.keys(laggard.index.metrics).find((name) => Object.hasOwn(recents, name));
   const recent = recents[shown];
   const latest = recent && quantity(recent.value, laggard.index.metrics[shown].unit);
   const state = alertsOf([benchmark], { metric, runner })[0]?.state;
