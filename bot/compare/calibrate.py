@@ -11,9 +11,9 @@ from bot.compare.measure import Executor
 from bot.compare.plan import Paired
 from bot.compare.rounds import Trial
 from bot.compare.workspace import Workspace
-from bot.results.calibration import Calibration
 from bot.results.evidence import Pair
 from bot.stats import calibration, verdicts
+from bot.stats.calibration import Calibration
 
 PAIRS, PAIRS_PAST_BUDGET = 30, 6
 

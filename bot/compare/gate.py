@@ -70,8 +70,4 @@ def _held(case: config.Case, old: config.Case | None) -> config.Case:
         else:
             del values[key][metric]
     own = {key: getattr(old.own, key) | getattr(case.own, key) for key in TABLES}
-    return replace(
-        case,
-        benchmark=case.benchmark.model_copy(update=values),
-        own=case.own.model_copy(update=own),
-    )
+    return replace(case.with_settings(**values), own=case.own.model_copy(update=own))

@@ -50,7 +50,7 @@ class Planner:
         if not (base := self.baseline) or not base.diff or self.always_measure:
             return set()
         known = (case for case in cases if base.has_run(case) and not base.has_new_runtime(case))
-        groups = self.workloads.grouped(known)
+        groups = self.workloads.by_kind(known)
         return {c.name for workload, own in groups for c in workload.unchanged(base.diff, own)}
 
     def _download(self, cases: Sequence[Case]) -> list[str]:

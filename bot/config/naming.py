@@ -13,8 +13,8 @@ def renaming(cases: Sequence[Case]) -> Callable[[str], str]:
 
     @functools.cache
     def present_name(name: str) -> str:
-        starts = (start for start in reversed(_starts(name)) if start in renamed)
-        return next((renamed[start] + name[len(start) :] for start in starts), name)
+        known = (start for start in reversed(starts(name)) if start in renamed)
+        return next((renamed[start] + name[len(start) :] for start in known), name)
 
     return present_name
 
@@ -24,7 +24,7 @@ def ownership(cases: Sequence[Case]) -> Callable[[str], Case | None]:
     whole = {case.name: case for case in cases}
 
     def owner(name: str) -> Case | None:
-        candidates = (whole[start] for start in reversed(_starts(name)) if start in whole)
+        candidates = (whole[start] for start in reversed(starts(name)) if start in whole)
         return next((case for case in candidates if case.covers(name)), None)
 
     return owner
@@ -35,5 +35,6 @@ def owners(names: Iterable[str], cases: Sequence[Case]) -> dict[str, Case]:
     return {name: case for name in names if (case := owner(name))}
 
 
-def _starts(name: str) -> list[str]:
+def starts(name: str) -> list[str]:
+    """The names that it may be a part of, shortest first, and then itself."""
     return [name[:index] for index, char in enumerate(name) if char == "["] + [name]

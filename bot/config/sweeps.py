@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bot.config.cases import Case
+from bot.config.naming import starts
 from bot.config.schema import Benchmark, Config
 from bot.config.values import SUFFIX, suggest
 from bot.errors import UsageError
@@ -39,13 +40,8 @@ def of_models(cases: list[Case]) -> list[Case]:
 
 def _require_distinct(cases: list[Case]) -> None:
     named = {case.name: case for case in cases}
-    is_part = (
-        whole.covers(name)
-        for name in named
-        for index, char in enumerate(name)
-        if char == "[" and (whole := named.get(name[:index]))
-    )
-    if len(named) < len(cases) or any(is_part):
+    wholes = ((name, named.get(start)) for name in named for start in starts(name)[:-1])
+    if len(named) < len(cases) or any(whole and whole.covers(name) for name, whole in wholes):
         raise UsageError("A benchmark has the name of a case in another's sweep. Rename it.")
 
 

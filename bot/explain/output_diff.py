@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from bot.results.outputs import Inspection, Output, Value
+from bot.worker.counterparts import counterparts
 
 FARTHEST = 1e9
 MORE_OFTEN = 2
@@ -18,7 +19,7 @@ def differences(base: Inspection, head: Inspection) -> list[Output]:
         new = _new_values([before] if before else gone, after) if after else []
         distance, scale = None, 0.0
         if before and after:
-            gap = base.gaps.get(before.name) if base.counterparts else head.gaps.get(after.name)
+            gap = base.gaps.get(before.name, head.gaps.get(after.name))
             scale = before.largest if gap and math.isfinite(gap) else 0.0
             distance = gap and (min(gap / scale, FARTHEST) if scale else 1.0)
         if (named := after or before) and (new or (before and distance != 0)):
@@ -55,8 +56,7 @@ def _new_values(candidates: list[Value], after: Value) -> list[str]:
 def _matched(
     base: Inspection, head: Inspection, part: str
 ) -> Iterator[tuple[Value | None, Value | None]]:
-    on_head = base.counterparts.get(part, {})
-    on_base = head.counterparts.get(part) or {new: old for old, new in on_head.items()}
+    on_base = counterparts(*([value.name for value in getattr(s, part)] for s in (head, base)))
     left: dict[str | None, Value] = {value.name: value for value in getattr(base, part)}
     for value in getattr(head, part):
         yield left.pop(on_base.get(value.name), None), value

@@ -1,9 +1,10 @@
 """Which nodes the head runs on the CPU and the base did not."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from bot.explain.fusions import family
+from bot.results.grouping import grouped
 from bot.results.outputs import Move, Placed
 from bot.results.profile import Node
 
@@ -35,8 +36,5 @@ def moves(
 
 
 def _census(nodes: Sequence[Placed | Node]) -> tuple[dict[str, list[Placed | Node]], Counter[str]]:
-    on_cpu = defaultdict(list)
-    for node in nodes:
-        if node.provider in CPUS:
-            on_cpu[family(node.op_type)].append(node)
+    on_cpu = grouped((family(node.op_type), node) for node in nodes if node.provider in CPUS)
     return on_cpu, Counter(family(node.op_type) for node in nodes if node.provider not in CPUS)

@@ -1,13 +1,13 @@
 """What each node gained, and which nodes gained more than chance explains."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.explain.added_time import SIGMAS, Gain
 from bot.explain.graph_diff import Difference
+from bot.results import grouping
 from bot.results.explanation import Kind
 
 PROCESS_NOISE = 0.25
@@ -73,7 +73,4 @@ def total(rows: Iterable[Row]) -> Gain:
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
+    return grouping.grouped((key(row), row) for row in rows)

@@ -70,7 +70,7 @@ def _widened(case: Case, distance: dict[str, float]) -> Case:
     bars = {metric: own.threshold_of(metric) for metric in distance}
     gated = case.gate.thresholds
     wider = {m: bar + min(distance[m], bar) for m, bar in bars.items() if bar and m in gated}
-    return replace(case, benchmark=own.model_copy(update={"thresholds": own.thresholds | wider}))
+    return case.with_settings(thresholds=own.thresholds | wider)
 
 
 def _uncompared(report: Report, cases: Sequence[Case]) -> list[Case]:

@@ -10,7 +10,7 @@ from bot.merge.concatenate import concatenated
 from bot.merge.consistency import require_alike
 from bot.merge.false_alarms import share_false_alarms
 from bot.merge.sessions import pool_runs
-from bot.results.findings import Finding, Verdict
+from bot.results.findings import failure
 from bot.results.grouping import grouped
 from bot.results.matrix import Job, Part, Source, on_runner
 from bot.results.report import Report
@@ -35,8 +35,7 @@ def join(files: dict[Source, Report]) -> Report:
     whole = concatenated(share_false_alarms(list(jobs.values())))
     return replace(
         whole,
-        findings=whole.findings
-        + [Finding(name, "latency", Verdict.FAILED, note=MISSING) for name in missing],
+        findings=whole.findings + [failure(name, MISSING) for name in missing],
         notes=whole.notes + _machines(reports),
         sources=[_part(source, report) for source, report in files.items()],
         missing=missing,

@@ -14,6 +14,7 @@ from bot.publish.github.events import Run
 from bot.publish.github.repository import Pull, Repository
 from bot.publish.markdown import alert_comment, marker
 from bot.publish.pull_request import read_label
+from bot.results.grouping import grouped
 from bot.results.records import Alert, State
 from bot.results.report import Report
 
@@ -36,10 +37,7 @@ class PushPublisher:
             for alerts in self._raised_by(culprit):
                 with self._forgetting_on_failure(alerts):
                     self._tell(culprit, alerts)
-        by_commit = defaultdict(list)
-        for alert in self.report.updates:
-            by_commit[alert.first_slow].append(alert)
-        for commit, alerts in by_commit.items():
+        for commit, alerts in grouped((a.first_slow, a) for a in self.report.updates).items():
             with self._forgetting_on_failure(alerts):
                 self._amend(commit, alerts)
 

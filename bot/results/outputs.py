@@ -36,10 +36,8 @@ class Inspection:
     outputs: list[Value]
     nodes: list[Placed] | None
     """None where the runtime cannot tell without its profiler."""
-    counterparts: dict[str, dict[str, str]] = field(default_factory=dict)
-    """Only the side that came second has this: the other's names for its inputs and outputs."""
     gaps: dict[str, float] = field(default_factory=dict)
-    """And this: the largest difference in each output that could be compared."""
+    """The side that came second has the largest difference in each output that it could compare."""
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import math
 import statistics
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from bot.results.calibration import Noise
 from bot.results.evidence import Pair
+from bot.results.findings import Finding
 from bot.results.metrics import Gate
 from bot.results.spread import spread
 from bot.stats import metrics, sequential
@@ -14,6 +15,26 @@ from bot.stats.intervals import QUOTED_TAIL, critical_value
 POWER = 0.99
 LEAST_THRESHOLD = 0.01
 SCREENING_PAIRS = 10
+
+
+@dataclass(frozen=True)
+class Noise:
+    """How one metric varies between equal models. All three figures are fractions."""
+
+    benchmark: str
+    metric: str
+    spread: float
+    detectable: float
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    noise: list[Noise]
+    thresholds: dict[str, dict[str, float]]
+    """For each benchmark and metric, the highest that any of its cases needs. 0 for off."""
+    failures: list[Finding]
+    notes: list[str]
 
 
 def assess(name: str, pairs: Sequence[Pair], gate: Gate) -> list[Noise]:

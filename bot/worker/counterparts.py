@@ -1,7 +1,5 @@
 """Which input or output of one side is which of the other."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 

@@ -1,7 +1,5 @@
 """A user's Python function, which returns the callable to time."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import importlib.util

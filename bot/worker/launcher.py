@@ -4,8 +4,6 @@ Importing takes longer than measuring a small model. The launcher never opens a 
 worker still has its own session, threads and memory.
 """
 
-from __future__ import annotations
-
 import contextlib
 import gc
 import importlib

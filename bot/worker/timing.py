@@ -1,7 +1,5 @@
 """What timing a model and timing a function have in common."""
 
-from __future__ import annotations
-
 import resource
 import sys
 import time

@@ -1,7 +1,5 @@
 """Tensors, sequences and maps in a file, on their way from one process to another."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

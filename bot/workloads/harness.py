@@ -1,13 +1,13 @@
 """A command that reports its own results. One run is a replicate of every result in it."""
 
 import time
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 from bot.build.target import Target
 from bot.config import Case
 from bot.errors import BenchmarkError, FormatError
 from bot.results.evidence import Pair, Run
+from bot.results.grouping import grouped
 from bot.results.other_tools import Result
 from bot.workloads import harness_metrics
 from bot.workloads.command import Command
@@ -104,9 +104,8 @@ class Harness(Command):
                 f"Cannot read {settings.format} results in {settings.results or 'its output'}. "
                 "The log says why. Check `format`, and `results` if the command writes a file."
             ) from None
-        named = defaultdict(list)
+        named = grouped((result.name, result) for result in results)
         for result in results:
-            named[result.name].append(result)
             if result.failure:
                 name = f"{target.case.whole_name}[{result.name}]"
                 self.output.log(f"{name} failed: {result.failure}", False)

@@ -1,12 +1,12 @@
 """The kinds of workload, and which one a case has."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from bot.build.builder import Builder
 from bot.config import Case
 from bot.errors import GitError
 from bot.process.resources import Resources
+from bot.results.grouping import grouped
 from bot.workloads.command import Command
 from bot.workloads.function import Function
 from bot.workloads.harness import Harness
@@ -28,16 +28,13 @@ class Workloads:
     def of(self, case: Case) -> Workload:
         return next(workload for workload in self._all if workload.accepts(case))
 
-    def grouped(self, cases: Iterable[Case]) -> list[tuple[Workload, list[Case]]]:
-        groups = defaultdict(list)
-        for case in cases:
-            groups[self.of(case)].append(case)
-        return list(groups.items())
+    def by_kind(self, cases: Iterable[Case]) -> list[tuple[Workload, list[Case]]]:
+        return list(grouped((self.of(case), case) for case in cases).items())
 
     def download(self, builder: Builder, cases: Iterable[Case]) -> list[str]:
         """Says what failed. Building meets that again, and fails only the benchmarks concerned."""
         failures = []
-        for workload, own in self.grouped(cases):
+        for workload, own in self.by_kind(cases):
             try:
                 workload.download(builder, own)
             except GitError as error:

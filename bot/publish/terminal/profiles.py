@@ -1,13 +1,13 @@
 """A profile as tables for a terminal."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 
 from bot import units
 from bot.publish.terminal import tables
+from bot.results.grouping import grouped
 from bot.results.profile import Node, Profile
 from bot.words import Grid
 
@@ -22,9 +22,7 @@ def table(profile: Profile) -> RenderableType:
         tables.line(f"{profile.name}: a median of {_time(profile.calls)} a call", "bold"),
         tables.line(f"Calls: {calls}{more}"),
     ]
-    types = defaultdict(list)
-    for node in profile.nodes:
-        types[node.op_type, node.provider].append(node)
+    types = grouped(((node.op_type, node.provider), node) for node in profile.nodes)
     has_device = any(node.on_device for node in profile.nodes)
     times = ("Host", "Kernels") if has_device else ("Time",)
     for title, groups in (

@@ -15,6 +15,7 @@ from bot.config.values import SUFFIX
 from bot.publish.terminal.tables import drawn
 from bot.results.evidence import Evidence
 from bot.results.findings import Verdict
+from bot.results.grouping import grouped
 from bot.results.metrics import METRICS
 from bot.results.report import Report
 from bot.stats import metrics
@@ -82,10 +83,7 @@ def _result(case: Case, name: str, evidence: Evidence | None, has_failed: bool) 
 
 def tables(results: Sequence[SweepResult]) -> Iterator[Table]:
     """One for each config entry with a sweep or a reference."""
-    entries = defaultdict(list)
-    for result in results:
-        entries[result.entry].append(result)
-    for entry, own in entries.items():
+    for entry, own in grouped((result.entry, result) for result in results).items():
         places = [_place(result) for result in own]
         swept = {key for key in places[0] if len({place[key] for place in places}) > 1}
         if swept - {"part"} or any(result.reference for result in own):

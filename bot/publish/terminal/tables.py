@@ -11,10 +11,11 @@ from rich.text import Text
 from bot import units, words
 from bot.explain import cause_wording, output_wording
 from bot.publish import wording
-from bot.results.calibration import Calibration
 from bot.results.findings import Finding, Verdict, worst_first
+from bot.results.grouping import grouped
 from bot.results.metrics import METRICS, OF_HARNESSES
 from bot.results.report import Report
+from bot.stats.calibration import Calibration
 from bot.words import Grid
 
 COLOURS = {
@@ -105,10 +106,7 @@ def _measured_alone(result: Report) -> Table | None:
 
 
 def _notes(findings: list[Finding], notes: list[str]) -> list[Text]:
-    names = defaultdict(list)
-    for finding in findings:
-        if finding.note:
-            names[finding.note].append(wording.row_name(finding).replace("`", ""))
+    names = grouped((f.note, wording.row_name(f).replace("`", "")) for f in findings if f.note)
     lines = [f"{', '.join(subjects)}: {note}" for note, subjects in names.items()]
     return [Text(words.printable(each)) for each in lines + notes]
 

@@ -1,7 +1,5 @@
 """What a session is fed: stored inputs, or else generated ones."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .. import value_file

@@ -1,7 +1,5 @@
 """numpy has no bfloat16, so such tensors are float32 outside the runtime."""
 
-from __future__ import annotations
-
 import ctypes
 from typing import Any
 

@@ -38,26 +38,23 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
         return _described(session, feed, outputs)
 
     their_feed, theirs, their_outlines = value_file.load(file).values()
-    same_inputs = counterparts(feed, their_feed)
     # Generated inputs depend on their name and type, which the change may have altered.
     borrowed = {
         name: their_feed[other].astype(feed[name].dtype, copy=False)
-        for name, other in same_inputs.items()
+        for name, other in counterparts(feed, their_feed).items()
         if tensors.can_lend(their_feed[other], feed[name])
     }
     # One side may have further inputs. If both have, it is unknown which stands for which.
     is_same_call = len(borrowed) == min(len(feed), len(their_feed))
     outputs, outlines = _run(session, {**whole, **borrowed})
-    same_outputs = counterparts(outputs, theirs)
     gaps = {
         name: tensors.gap(outputs[name], theirs[other])
         if outlines[name] == their_outlines[other]
         else np.inf
-        for name, other in same_outputs.items()
+        for name, other in counterparts(outputs, theirs).items()
         if is_same_call and tensors.are_alike(outputs[name], theirs[other])
     }
-    matched = {"inputs": same_inputs, "outputs": same_outputs}
-    return {**_described(session, feed, outputs), "counterparts": matched, "gaps": gaps}
+    return {**_described(session, feed, outputs), "gaps": gaps}
 
 
 def _run(session: Any, feed: Tensors) -> tuple[Tensors, dict[str, str]]:

@@ -1,7 +1,5 @@
 """One ONNX Runtime session. Each public method answers one request of the controller."""
 
-from __future__ import annotations
-
 import gc
 import importlib
 import os

@@ -1,7 +1,5 @@
 """Summing up and comparing the tensors of a call."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

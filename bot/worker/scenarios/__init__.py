@@ -1,7 +1,5 @@
 """The ways to drive a session. Each module here has a `prepare(session, job)` that returns one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, Protocol
 

@@ -1,7 +1,5 @@
 """A sample is one call, always on the same inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
