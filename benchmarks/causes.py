@@ -21,8 +21,8 @@ import onnx
 import onnxruntime as ort
 import plants
 
-from bot.compare.commits import compare_files
-from bot.process.resources import open_resources
+from bot.compare.entry_points import compare_files
+from bot.process.scratch_and_launchers import open_resources
 from bot.results.matrix import Job
 from bot.worker.inputs import generated
 

@@ -24,7 +24,7 @@ from bot.history import record, segments
 from bot.history.recent import RecentHistory
 from bot.history.store import branch, push, record_file
 from bot.host.machine import describe
-from bot.process.resources import open_resources
+from bot.process.scratch_and_launchers import open_resources
 from bot.results.evidence import Measurement
 from bot.results.findings import Finding, Verdict
 from bot.results.records import Alert, Record, Shape, State, StoredCase

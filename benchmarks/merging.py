@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bot.commands import demo
 from bot.formats import report_file
-from bot.process.resources import open_resources
+from bot.process.scratch_and_launchers import open_resources
 from bot.results.matrix import Job
 from bot.results.report import Report
 

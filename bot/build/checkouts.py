@@ -10,7 +10,7 @@ from pathlib import Path
 from bot import git
 from bot.build.mirror import FILE, Mirror
 from bot.errors import GitError
-from bot.results.digests import digest
+from bot.results.short_hash import digest
 
 
 @dataclass

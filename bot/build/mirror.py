@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot import git
 from bot.errors import GitError
-from bot.results.digests import digest
+from bot.results.short_hash import digest
 
 FILE, SUBMODULE = ("100644", "100755"), "160000"
 # A file that LFS cannot supply stays a pointer, and fails only the benchmark that needs it.

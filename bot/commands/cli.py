@@ -30,7 +30,9 @@ class MeasuringCommand(LazyCommand):
     def invoke(self, ctx: click.Context) -> None:
         if sys.platform == "win32":
             raise UsageError("Laggard needs Linux or macOS. On Windows, run it under WSL.")
-        from bot.process.resources import open_resources  # would slow help down by a third
+        from bot.process.scratch_and_launchers import (
+            open_resources,  # would slow help down by a third
+        )
 
         with open_resources(lambda _step, _done: None) as resources:
             resources.launchers.start(None, 1)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from bot.commands import output
 from bot.commands.measuring import progress_bar
-from bot.compare.commits import compare_files, compare_revisions
+from bot.compare.entry_points import compare_files, compare_revisions
 from bot.compare.profiles import compare_profiles
 from bot.compare.workspace import Workspace
 from bot.errors import UsageError
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.results.matrix import Job
 
 

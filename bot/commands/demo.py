@@ -14,7 +14,7 @@ from bot.compare.workspace import Workspace
 from bot.errors import LaggardError
 from bot.history.record import data_branch, measure_commit
 from bot.history.store.push import store
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.publish import wording
 from bot.publish.dashboard import build
 from bot.publish.markdown import summary

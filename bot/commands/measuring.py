@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from bot.compare.workspace import Workspace
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.results.matrix import Job
 from bot.words import printable
 

@@ -8,7 +8,7 @@ import rich
 
 from bot.commands import output
 from bot.commands.measuring import open_workspace
-from bot.compare.commits import run
+from bot.compare.entry_points import run
 from bot.publish.terminal import sweeps
 
 

@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
-from bot.compare import timeouts
+from bot.compare import skipped_sizes
 from bot.compare.caveats import unknown_parts
-from bot.compare.commits import planner
-from bot.compare.discovery import discover
+from bot.compare.entry_points import planner
 from bot.compare.measure import Executor
 from bot.compare.plan import Paired
+from bot.compare.reported_parts import discover
 from bot.compare.rounds import Trial
 from bot.compare.workspace import Workspace
 from bot.results.evidence import Pair
@@ -26,7 +26,7 @@ def calibrate(workspace: Workspace) -> Calibration:
         is_spent = trial.seconds > (cases[trial].gate.budget or math.inf)
         return len(trial.results) >= (PAIRS_PAST_BUDGET if is_spent else PAIRS)
 
-    with made.workloads.testbed.exclusive():
+    with made.workloads.context.exclusive():
         plan = discover(plan, made.workloads)
         both = ([replace(a.target, side=side) for side in ("base", "head")] for a in plan.alone)
         cases = {executor.trial(Paired(base, head)): head.case for base, head in both}
@@ -35,7 +35,7 @@ def calibrate(workspace: Workspace) -> Calibration:
     thresholds: dict[str, dict[str, float]] = {}
     for trial, case in cases.items():
         if trial.error:
-            findings.append(timeouts.finding(case.name, trial.error))
+            findings.append(skipped_sizes.finding(case.name, trial.error))
             continue
         noise += (assessed := calibration.assess(case.name, trial.results, case.gate))
         # What is switched off stays off, as the table replaces the user's own.

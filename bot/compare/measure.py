@@ -6,13 +6,13 @@ import os
 import time
 from collections.abc import Sequence
 
-from bot.compare import plan, timeouts
+from bot.compare import plan, skipped_sizes
 from bot.compare.caveats import caveats, unknown_parts
 from bot.compare.confirm import screen_and_confirm
-from bot.compare.discovery import discover
 from bot.compare.plan import Entry, Paired, Plan
+from bot.compare.reported_parts import discover
 from bot.compare.rounds import Rounds, Trial
-from bot.compare.timeouts import SkippedError, Timeouts
+from bot.compare.skipped_sizes import SkippedError, SkippedSizes
 from bot.compare.without_base import WithoutBase
 from bot.config import Case
 from bot.errors import BenchmarkError, TimedOutError
@@ -22,15 +22,15 @@ from bot.results.findings import Finding
 from bot.results.matrix import Job
 from bot.results.metrics import METRICS
 from bot.results.report import Report
-from bot.stats import metrics
+from bot.stats import metric_values
 from bot.stats.sequential import SCREENING
 from bot.workloads.registry import Workloads
 
 
 class Executor:
     def __init__(self, workloads: Workloads) -> None:
-        self.workloads, self.timeouts = workloads, Timeouts(workloads)
-        self.rounds = Rounds(workloads.next_round, workloads.testbed.progress)
+        self.workloads, self.skipped = workloads, SkippedSizes(workloads)
+        self.rounds = Rounds(workloads.next_round, workloads.context.progress)
 
     def report(
         self,
@@ -41,13 +41,13 @@ class Executor:
         job: Job,
     ) -> Report:
         """`labels` are the config's, the base's and the head's."""
-        testbed, evidence, findings = (
-            self.workloads.testbed,
+        context, evidence, findings = (
+            self.workloads.context,
             list[Evidence](),
             list(planned.findings),
         )
         if planned.cases:
-            with testbed.exclusive():
+            with context.exclusive():
                 deadline = time.monotonic() + budget
                 planned = discover(planned, self.workloads)
                 evidence, findings = self._measure(planned, deadline, job.share)
@@ -55,18 +55,18 @@ class Executor:
         measurements = [
             Measurement(case.benchmark, metric, value, METRICS[metric].unit)
             for case in evidence
-            for metric, value in metrics.summarize(case.head_runs).items()
+            for metric, value in metric_values.summarize(case.head_runs).items()
         ]
         notes = list(dict.fromkeys(self.notes + caveats(planned.cases, evidence)))
-        return Report(*labels, testbed.machine, findings, measurements, evidence, notes, job=job)
+        return Report(*labels, context.machine, findings, measurements, evidence, notes, job=job)
 
     @property
     def notes(self) -> list[str]:
-        return self.workloads.testbed.notes + self.timeouts.notes
+        return self.workloads.context.notes + self.skipped.notes
 
     def trial(self, sides: Paired) -> Trial[Pair]:
         case = sides.head.case
-        return Trial(case.name, case.source, functools.partial(self.timeouts.pair, sides))
+        return Trial(case.name, case.source, functools.partial(self.skipped.pair, sides))
 
     def _measure(
         self, planned: Plan, deadline: float, share: float
@@ -87,7 +87,7 @@ class Executor:
             explainer = Explainer(self.workloads.of(sides.head.case), sides.base, sides.head)
             entries += explainer.explain(findings, has_time=time.monotonic() < deadline)
         rest = Plan.of([*planned.findings, *planned.alone, *entries])
-        alone = WithoutBase(self.workloads, self.rounds, self.timeouts, deadline)
+        alone = WithoutBase(self.workloads, self.rounds, self.skipped, deadline)
         more, findings = alone.measure(rest.alone)
         standing = [finding for finding in rest.findings if finding.benchmark not in alone.errors]
         return evidence + more, standing + findings
@@ -97,7 +97,7 @@ def _excused(sides: Paired, error: BenchmarkError, evidence: Evidence) -> list[E
     """What stands in for a failure that is no fault of the head."""
     case = sides.head.case
     if isinstance(error, SkippedError):
-        return [timeouts.finding(case.name, error)]
+        return [skipped_sizes.finding(case.name, error)]
     if error.side == "base" and isinstance(error, TimedOutError) and case.is_larger_size:
         return plan.added(sides.head, "New at this size: the base is past the time limit.")
     is_new = error.side == "base" and sides.may_be_new and not evidence.screening

@@ -40,7 +40,7 @@ class Planner:
         self._download(cases := [case for case in cases if case.name not in unchanged])
         built: list[Entry] = []
         for index, case in enumerate(cases):
-            self.workloads.testbed.progress(f"Preparing {case.name}", index / len(cases))
+            self.workloads.context.progress(f"Preparing {case.name}", index / len(cases))
             built += _or_failure(case, self._entries(case))
         gone = self.baseline.removed if self.baseline else ()
         removed = [plan.removed(name, "the config no longer has it") for name in gone]
@@ -54,7 +54,7 @@ class Planner:
         return {c.name for workload, own in groups for c in workload.unchanged(base.diff, own)}
 
     def _download(self, cases: Sequence[Case]) -> list[str]:
-        self.workloads.testbed.progress("Checking out", 0.0)
+        self.workloads.context.progress("Checking out", 0.0)
         if not (base := self.baseline):
             return []
         # Both at once: most of the time goes to git inflating the models.

@@ -6,11 +6,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.compare import timeouts
+from bot.compare import skipped_sizes
 from bot.compare.plan import Alone
 from bot.compare.planner import REFERENCE
 from bot.compare.rounds import OUT_OF_TIME, Rounds, Trial
-from bot.compare.timeouts import Timeouts
+from bot.compare.skipped_sizes import SkippedSizes
 from bot.errors import BenchmarkError
 from bot.results.evidence import Evidence, Run
 from bot.results.findings import Finding, Verdict
@@ -32,7 +32,7 @@ class Runs:
 class WithoutBase:
     workloads: Workloads
     rounds: Rounds
-    timeouts: Timeouts
+    skipped: SkippedSizes
     deadline: float
     errors: dict[str, BenchmarkError] = field(default_factory=dict)
     """By the name of a case or of its reference."""
@@ -49,7 +49,7 @@ class WithoutBase:
             for key, finding in _broken(suspects, rerun).items()
             if key in first
         ]
-        failures = [timeouts.finding(name, error) for name, error in self.errors.items()]
+        failures = [skipped_sizes.finding(name, error) for name, error in self.errors.items()]
         return list((evidence | rerun).values()), failures + confirmed
 
     def _gather(self, entries: Sequence[Alone]) -> dict[str, Evidence]:
@@ -78,7 +78,7 @@ class WithoutBase:
 
     def _run(self, entry: Alone, _index: int) -> Runs:
         start, target, runs = time.monotonic(), entry.target, list[Run]()
-        with self.timeouts.skipping(target.case, lambda _: True):
+        with self.skipped.skipping(target.case, lambda _: True):
             if entry.is_timed:
                 runs = self._beside_reference(entry) or [self.workloads.of(target.case).run(target)]
             else:
@@ -90,10 +90,10 @@ class WithoutBase:
         if not (reference := entry.reference) or reference.case.name in self.errors:
             return []
         try:
-            with self.timeouts.skipping(reference.case, lambda side: side == REFERENCE):
+            with self.skipped.skipping(reference.case, lambda side: side == REFERENCE):
                 return self.workloads.of(entry.target.case).run_beside(entry.target, reference)
         except BenchmarkError as error:
-            if error.side != REFERENCE and not isinstance(error, timeouts.SkippedError):
+            if error.side != REFERENCE and not isinstance(error, skipped_sizes.SkippedError):
                 raise
             self.errors[reference.case.name] = error
         return []

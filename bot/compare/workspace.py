@@ -7,12 +7,12 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from bot import config, git
-from bot.build import runtime_pins
+from bot.build import pin_changes
 from bot.build.builder import Builder
 from bot.build.checkouts import Commit, Diff, Side, WorkingTree
 from bot.build.mirror import Mirror
 from bot.errors import UsageError
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.results.matrix import Job
 from bot.workloads.registry import Workloads
 
@@ -81,7 +81,7 @@ class Workspace:
         return [case.with_settings(**recipe) for case, recipe in zip(cases, recipes, strict=True)]
 
     def changed_pins(self, diff: Diff) -> list[str]:
-        return runtime_pins.changed_pins(diff, self.config_path, self.config.run.pins)
+        return pin_changes.changed_pins(diff, self.config_path, self.config.run.pins)
 
     def resolve(self, revision: str) -> str:
         if commit := self.repo.find_commit(revision):

@@ -7,8 +7,8 @@ from typing import Any
 
 from bot.config.schema import Benchmark
 from bot.config.values import CPU, CUDA, TENSORRT
-from bot.results.digests import digest
 from bot.results.metrics import OF_HARNESSES, Gate
+from bot.results.short_hash import digest
 
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
 DEFINING_KEYS = (

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.config.cases import Case
-from bot.results.digests import digest
 from bot.results.matrix import Job
+from bot.results.short_hash import digest
 
 
 def assign(cases: list[Case], only: Sequence[str], job: Job) -> tuple[list[Case], Job]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bot.config.cases import Case
-from bot.config.naming import starts
+from bot.config.name_lookup import starts
 from bot.config.schema import Benchmark, Config
 from bot.config.values import SUFFIX, suggest
 from bot.errors import UsageError

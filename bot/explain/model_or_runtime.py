@@ -9,7 +9,7 @@ from bot.build.target import Target
 from bot.results.evidence import Pair
 from bot.results.explanation import Split
 from bot.results.findings import Finding
-from bot.stats import metrics
+from bot.stats import metric_values
 from bot.workloads.workload import Workload
 
 FEWEST_PAIRS, MOST_PAIRS = 2, 3
@@ -38,7 +38,7 @@ def splits(
 
 def _split(finding: Finding, pairs: list[Pair], runtimes: tuple[str, str]) -> Split:
     whole = math.log1p(finding.change or 0.0)
-    changes = sorted(metrics.log_changes(pairs, finding.metric) or [])
+    changes = sorted(metric_values.log_changes(pairs, finding.metric) or [])
     if not any(high - low <= AGREEMENT * whole for low, high in pairwise(changes)):
         return Split(runtimes, None, None)
     runtime = statistics.median(changes)

@@ -4,7 +4,13 @@ from dataclasses import dataclass, replace
 
 from bot.build.target import Target
 from bot.errors import BenchmarkError
-from bot.explain import cause_wording, checks, model_or_runtime, node_names, operators
+from bot.explain import (
+    cause_wording,
+    model_or_runtime,
+    node_names,
+    operators,
+    outputs_and_placement,
+)
 from bot.explain.added_time import Gain
 from bot.results.explanation import Doubt
 from bot.results.findings import Finding, worst_first
@@ -21,20 +27,20 @@ class Explainer:
     head: Target
 
     def explain(self, findings: list[Finding], has_time: bool = True) -> list[Finding]:
-        case, testbed = self.head.case, self.workload.testbed
-        findings = checks.check(findings, self.workload, self.base, self.head)
+        case, context = self.head.case, self.workload.context
+        findings = outputs_and_placement.check(findings, self.workload, self.base, self.head)
         if not self.workload.has_profile(case) or not any(map(_is_slower, findings)):
             return findings
         if not has_time:
-            testbed.notes.append(f"{case.name} was not profiled: the run's time was up.")
+            context.notes.append(f"{case.name} was not profiled: the run's time was up.")
             return findings
-        testbed.progress(f"Explaining {case.name}", 0.0)
+        context.progress(f"Explaining {case.name}", 0.0)
         steps = {"profiled": self._with_operators, "run on both runtimes": self._with_split}
         for done, step in steps.items():
             try:
                 findings = step(findings)
             except (BenchmarkError, OSError) as error:  # the verdict stands without its cause
-                testbed.notes.append(f"{case.name} could not be {done}. {error}")
+                context.notes.append(f"{case.name} could not be {done}. {error}")
         return [replace(finding, why=cause_wording.why(finding)) for finding in findings]
 
     def _with_operators(self, findings: list[Finding]) -> list[Finding]:

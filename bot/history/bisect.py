@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bot.compare.commits import compare
+from bot.compare.entry_points import compare
 from bot.compare.workspace import Workspace
 from bot.config import Case
 from bot.results.findings import Finding, Verdict, without_echoes, worst_first

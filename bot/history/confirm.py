@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.compare.workspace import Workspace
-from bot.config import Case, naming
+from bot.config import Case, name_lookup
 from bot.explain import cause_wording
 from bot.history import wording
 from bot.history.bisect import Bisection, Culprit, candidates
+from bot.history.detect.append_commit import SeriesHead
 from bot.history.detect.detector import DIGITS
-from bot.history.detect.series_head import SeriesHead
 from bot.history.recent import RecentHistory
 from bot.merge.concatenate import by_commits
 from bot.results.findings import Finding, LimitState, Verdict
@@ -31,7 +31,7 @@ def suspects(report: Report) -> dict[str, list[Alert]]:
 
 def download(workspace: Workspace, history: RecentHistory, report: Report) -> list[str]:
     """All that bisecting could need."""
-    owners = naming.owners(found := suspects(report), workspace.cases)
+    owners = name_lookup.owners(found := suspects(report), workspace.cases)
     spans = ((_span(history, found[name])[1], case) for name, case in owners.items())
     wanted = grouped((commit, case) for commits, case in spans for commit in candidates(commits))
     return workspace.prefetch(wanted)
@@ -41,7 +41,7 @@ def confirm(
     workspace: Workspace, history: RecentHistory, report: Report, cases: Sequence[Case]
 ) -> Report:
     found = suspects(report)
-    for name, case in naming.owners(found, cases).items():
+    for name, case in name_lookup.owners(found, cases).items():
         report = _settle(workspace, history, case, found[name], report)
     return replace(report, culprits=by_commits(report.culprits))
 

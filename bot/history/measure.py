@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.build.checkouts import Commit, Diff
-from bot.compare.commits import compare, run
+from bot.compare.entry_points import compare, run
 from bot.compare.workspace import Workspace
-from bot.config import Case, naming
+from bot.config import Case, name_lookup
 from bot.history.recent import RecentHistory
 from bot.results.findings import Finding, Verdict
 from bot.results.grouping import grouped
@@ -38,7 +38,7 @@ def compare_with_controls(
 
 
 def _without(report: Report, cases: Sequence[Case]) -> Report:
-    gone = naming.owners({finding.benchmark for finding in report.findings}, cases)
+    gone = name_lookup.owners({finding.benchmark for finding in report.findings}, cases)
     return report.keeping(lambda name: name not in gone)
 
 
@@ -53,7 +53,7 @@ def _compare(
     base, head = workspace.commit(control), workspace.commit(history.line[0])
     widened = [_widened(case, history.distance(case)) for case in cases]
     report = compare(workspace, base, head, widened, always_measure=True)
-    owners = naming.owners({finding.benchmark for finding in report.findings}, cases)
+    owners = name_lookup.owners({finding.benchmark for finding in report.findings}, cases)
 
     def as_configured(finding: Finding) -> Finding:
         if finding.threshold is None or finding.benchmark not in owners:
@@ -76,12 +76,12 @@ def _widened(case: Case, distance: dict[str, float]) -> Case:
 def _uncompared(report: Report, cases: Sequence[Case]) -> list[Case]:
     compared = {finding.benchmark for finding in report.findings if finding.interval}
     failed = {finding.benchmark for finding in report.with_verdict(Verdict.FAILED)}
-    return list(naming.owners(failed - compared, cases).values())
+    return list(name_lookup.owners(failed - compared, cases).values())
 
 
 def _with_head_alone(workspace: Workspace, report: Report, cases: list[Case]) -> Report:
     """If it was the control that failed, the head can take over."""
-    measured = naming.owners({each.benchmark for each in report.measurements}, cases).values()
+    measured = name_lookup.owners({each.benchmark for each in report.measurements}, cases).values()
     if not (unmeasured := [case for case in cases if case not in measured]):
         return report
     alone = run(workspace, workspace.commit(report.head), unmeasured)

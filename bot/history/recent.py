@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.compare.workspace import Workspace
-from bot.config import Case, naming
+from bot.config import Case, name_lookup
 from bot.history.detect import stored_series
+from bot.history.detect.append_commit import SeriesHead
 from bot.history.detect.detector import Detector
-from bot.history.detect.series_head import SeriesHead
 from bot.history.detect.stored_series import StoredSeries
 from bot.history.segments import ThisRunner
 from bot.history.store import ancestors
@@ -31,7 +31,7 @@ class RecentHistory:
         records = self._records(workspace, branch) if branch else []
         self.notes = branch.notes if branch else []
         self._series = stored_series.by_case(records, workspace.cases)
-        owners = naming.owners(self._series, workspace.cases)
+        owners = name_lookup.owners(self._series, workspace.cases)
         self._names = grouped((case.name, name) for name, case in owners.items())
 
     def controls(self, case: Case) -> list[str]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.compare.workspace import Workspace
-from bot.config import Case, naming
+from bot.config import Case, name_lookup
 from bot.errors import GitError, UsageError
 from bot.history import confirm, segments, wording
-from bot.history.detect.series_head import summarize
+from bot.history.detect.append_commit import summarize
 from bot.history.measure import compare_with_controls
 from bot.history.recent import RecentHistory
 from bot.history.store.ancestors import ALL, first_parents
@@ -94,7 +94,7 @@ def _place(
     findings = grouped((finding.benchmark, finding) for finding in report.findings)
     values = grouped((m.benchmark, (m.metric, m.value)) for m in report.measurements)
     runtimes = {item.benchmark: run.runtime for item in report.evidence for run in item.head_runs}
-    for name, case in naming.owners(report.names, cases).items():
+    for name, case in name_lookup.owners(report.names, cases).items():
         run = summarize(findings[name], dict(values[name]), report.base, runtimes.get(name, ""))
         if not run.values:
             yield name, run, []

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from bot import config, git
-from bot.config import naming
+from bot.config import name_lookup
 from bot.config.values import suggest
 from bot.errors import UsageError
 from bot.formats.histories import read_history
@@ -53,7 +53,7 @@ def replay_branch(config_file: Path | None, only: Sequence[str]) -> Replay:
 
     repo = git.discover(Path.cwd())
     settings = _read(config_file, repo.path)
-    present_name = naming.renaming(config.expand(settings))
+    present_name = name_lookup.renaming(config.expand(settings))
     with open_history(repo) as history:
         line = history.line
         found = timelines(history.files(), line, lambda _, name: present_name(name))
@@ -109,7 +109,7 @@ def _replay(
     notes: list[str],
 ) -> Replay:
     names, settled = {each.name for each in series}, settings.settled()
-    owners = naming.owners(names, config.expand(settings))
+    owners = name_lookup.owners(names, config.expand(settings))
     own = {name: owners[name].own.name if name in owners else name for name in names}
     for name in set(only) - names - set(own.values()):
         raise UsageError(f"The history has no benchmark {name!r}; {suggest(name, sorted(names))}")

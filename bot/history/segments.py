@@ -3,11 +3,11 @@
 import functools
 from collections.abc import Sequence
 
-from bot.config import Case, naming
+from bot.config import Case, name_lookup
 from bot.history.store.record_file import RecordFile
 from bot.host.machine import describe
-from bot.results.digests import digest
 from bot.results.evidence import Machine
+from bot.results.short_hash import digest
 
 
 def runner_kind(case: Case, machine: Machine) -> str:
@@ -30,7 +30,7 @@ class ThisRunner:
 
     def __init__(self, cases: Sequence[Case]) -> None:
         host = describe()
-        present_name, owner = naming.renaming(cases), naming.ownership(cases)
+        present_name, owner = name_lookup.renaming(cases), name_lookup.ownership(cases)
         self._kinds = {case.name: runner_kind(case, host) for case in cases}
         self._owner = functools.cache(lambda name: owner(present_name(name)))
 

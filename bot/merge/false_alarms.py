@@ -7,7 +7,7 @@ from bot.results.evidence import Pair
 from bot.results.findings import Finding, Verdict
 from bot.results.metrics import METRICS
 from bot.results.report import Report
-from bot.stats import metrics
+from bot.stats import metric_values
 from bot.stats.intervals import Estimate
 from bot.stats.sequential import FALSE_ALARM, FEWEST_PAIRS, RERUN_LOOKS
 
@@ -41,5 +41,5 @@ def _judged_again(report: Report, rate: float) -> Report:
 
 
 def _holds(finding: Finding, pairs: list[Pair], rate: float) -> bool:
-    changes = metrics.log_changes(pairs, finding.metric) or []
+    changes = metric_values.log_changes(pairs, finding.metric) or []
     return len(changes) >= FEWEST_PAIRS and Estimate.of(changes, RERUN_LOOKS).interval(rate)[0] > 0

@@ -8,7 +8,7 @@ from bot import words
 from bot.errors import FormatError, UsageError
 from bot.formats import report_file, text
 from bot.formats.harnesses import read_session
-from bot.merge.sessions import pool_sessions
+from bot.merge.pooling import pool_sessions
 from bot.merge.shards import join
 from bot.results.matrix import Source
 from bot.results.other_tools import Listing

@@ -9,7 +9,7 @@ from bot.formats.versioned_json import unknown_keys, with_unknown_keys
 from bot.merge.concatenate import concatenated
 from bot.merge.consistency import require_alike
 from bot.merge.false_alarms import share_false_alarms
-from bot.merge.sessions import pool_runs
+from bot.merge.pooling import pool_runs
 from bot.results.findings import failure
 from bot.results.grouping import grouped
 from bot.results.matrix import Job, Part, Source, on_runner

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bot.results import digests
+from bot.results import short_hash
 from bot.results.findings import Finding, without_echoes, worst_first
 from bot.results.metrics import METRICS, SWAY
 from bot.results.report import Report
@@ -20,7 +20,7 @@ Sizes = dict[str, tuple[int, int]]
 
 
 def digest(text: str) -> str:
-    return digests.digest(text, 8)
+    return short_hash.digest(text, 8)
 
 
 def sizes(findings: Iterable[Finding]) -> Sizes:

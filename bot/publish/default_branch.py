@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from bot.errors import GitHubError, RefusedError
 from bot.publish import acceptance
-from bot.publish.alerts import about, accept, forget, recorded
+from bot.publish.alert_states import about, accept, forget, recorded
 from bot.publish.github.comments import Thread
 from bot.publish.github.events import Run
 from bot.publish.github.repository import Pull, Repository

@@ -9,7 +9,7 @@ from bot.results.evidence import Pair
 from bot.results.findings import Finding
 from bot.results.metrics import Gate
 from bot.results.spread import spread
-from bot.stats import metrics, sequential
+from bot.stats import metric_values, sequential
 from bot.stats.intervals import QUOTED_TAIL, critical_value
 
 POWER = 0.99
@@ -46,7 +46,7 @@ def assess(name: str, pairs: Sequence[Pair], gate: Gate) -> list[Noise]:
     tail = sequential.FALSE_ALARM / max(len(gate.metrics), 1) * looks.share(count)
     noise = []
     for metric in gate.thresholds:
-        if changes := metrics.log_changes(pairs, metric):
+        if changes := metric_values.log_changes(pairs, metric):
             scatter = spread(changes)
             detectable = math.expm1(scatter * _reach(count, tail))
             # A threshold is usable when unchanged code is cleared within a few pairs.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bot.results.evidence import Pair, Run
 from bot.results.findings import Finding, LimitState, Verdict
 from bot.results.metrics import METRICS, Gate
-from bot.stats import metrics
+from bot.stats import metric_values
 from bot.stats.intervals import Estimate, Looks
 
 
@@ -22,7 +22,7 @@ class Stage:
 
 def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stage) -> Finding:
     threshold, gated = gate.thresholds.get(metric), metric in gate.metrics
-    if not (changes := metrics.log_changes(pairs, metric)):
+    if not (changes := metric_values.log_changes(pairs, metric)):
         return replace(unmeasurable(name, metric), gated=gated)
     estimate = Estimate.of(changes, stage.looks)
     low, high = estimate.interval(stage.false_alarm)
@@ -35,8 +35,8 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
         verdict = Verdict.UNCHANGED
     else:
         verdict = Verdict.INCONCLUSIVE
-    base = metrics.value([pair.base for pair in pairs], metric)
-    head = metrics.value([pair.head for pair in pairs], metric)
+    base = metric_values.value([pair.base for pair in pairs], metric)
+    head = metric_values.value([pair.head for pair in pairs], metric)
     limit = gate.limits.get(metric)
     state = _limit_state(metric, limit, pairs, head, surely_worse=low > 0)
     if state is LimitState.BROKEN:
@@ -74,7 +74,7 @@ def check_limits(name: str, runs: Sequence[Run], gate: Gate) -> list[Finding]:
     """For a case with no base. The limits that these runs break, or that cannot be checked."""
     findings = []
     for metric, limit in gate.limits.items():
-        if (head := metrics.value(runs, metric)) is None:
+        if (head := metric_values.value(runs, metric)) is None:
             findings.append(unmeasurable(name, metric))
         elif METRICS[metric].breaks(head, limit):
             state = LimitState.BROKEN
@@ -102,7 +102,8 @@ def _limit_state(
         return LimitState.MET
     # By most processes, or one stall on the base would excuse the head.
     over = [
-        METRICS[metric].breaks(metrics.value([pair.base], metric) or 0.0, limit) for pair in pairs
+        METRICS[metric].breaks(metric_values.value([pair.base], metric) or 0.0, limit)
+        for pair in pairs
     ]
     if sum(over) * 2 > len(over):
         return LimitState.ALREADY_BROKEN

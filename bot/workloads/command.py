@@ -14,14 +14,14 @@ from bot.process.captured_output import CapturedOutput
 from bot.results.evidence import Pair, Run
 from bot.results.profile import Profile, after_warm_up
 from bot.workloads.profile_files import read_profile
-from bot.workloads.testbed import Testbed
+from bot.workloads.shared_context import Context
 from bot.workloads.user_code import UserCode
 
 
 class Command(UserCode):
-    def __init__(self, testbed: Testbed) -> None:
-        super().__init__(testbed)
-        self.output = CapturedOutput(testbed.scratch)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.output = CapturedOutput(context.scratch)
         """That of the last run."""
         self._warm_ups: dict[tuple[str, str], float] = {}
         self._profiles: dict[tuple[str, bool], list[Profile]] = {}
@@ -57,7 +57,7 @@ class Command(UserCode):
         self.output.holds_results = bool(settings.format and not settings.results)
         outcome = shell.run(
             settings.command or "",
-            self.testbed.cpus[: target.case.threads],
+            self.context.cpus[: target.case.threads],
             settings.timeout,
             self.output,
             cwd=target.root,

@@ -63,4 +63,4 @@ class Function(UserCode, InWorker):
             return ""
         from bot.workloads.stored import feeds  # numpy takes 0.1 s to import
 
-        return feeds.for_function(case.stored, self.testbed.scratch)
+        return feeds.for_function(case.stored, self.context.scratch)

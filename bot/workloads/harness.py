@@ -11,8 +11,8 @@ from bot.results.grouping import grouped
 from bot.results.other_tools import Result
 from bot.workloads import harness_metrics
 from bot.workloads.command import Command
+from bot.workloads.shared_context import Context
 from bot.workloads.stored.discovery import require_few
-from bot.workloads.testbed import Testbed
 from bot.workloads.workload import Discovery
 
 
@@ -32,8 +32,8 @@ class HarnessRun:
 
 
 class Harness(Command):
-    def __init__(self, testbed: Testbed) -> None:
-        super().__init__(testbed)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._round: dict[tuple[str, bool], HarnessRun] = {}
         self._first: dict[tuple[str, bool], HarnessRun] = {}
         """Both are by the whole case's name, and whether it is the base's."""
@@ -42,7 +42,7 @@ class Harness(Command):
         return bool(case.benchmark.format)
 
     def discover(self, target: Target) -> Discovery:
-        self.testbed.progress(f"Running {target.case.name}", 0.0)
+        self.context.progress(f"Running {target.case.name}", 0.0)
         case, run = target.case, self._this_round(target)
         parts: dict[str, Case | BenchmarkError] = {}
         for name in run.results:

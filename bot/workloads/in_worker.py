@@ -15,8 +15,8 @@ from bot.process import schedule, turns
 from bot.process.schedule import Schedule
 from bot.process.turns import Sampler
 from bot.results.evidence import Pair, Run
-from bot.workloads import input_shapes
-from bot.workloads.testbed import Testbed
+from bot.workloads import shape_mismatch
+from bot.workloads.shared_context import Context
 from bot.workloads.workload import Workload
 
 MEMORY_MARGIN = 1.25
@@ -33,8 +33,8 @@ class Habits:
 
 
 class InWorker(Workload):
-    def __init__(self, testbed: Testbed) -> None:
-        super().__init__(testbed)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.habits: dict[str, Habits] = defaultdict(Habits)
 
     @abstractmethod
@@ -43,9 +43,9 @@ class InWorker(Workload):
 
     def job(self, target: Target) -> dict[str, Any]:
         """What every kind of worker is told."""
-        case, cpus = target.case, self.testbed.cpus
+        case, cpus = target.case, self.context.cpus
         if (threads := min(case.threads, len(cpus))) < case.threads:
-            self.testbed.notes.append(
+            self.context.notes.append(
                 f"{case.name} ran on {threads} threads: no more CPUs are allowed."
             )
         hints = self.habits[case.name].shapes.get(target.side, {})
@@ -57,14 +57,16 @@ class InWorker(Workload):
         order = [base, head] if index % 2 == 0 else [head, base]
         runs = self._both(order)
         for side, other in (("head", "base"), ("base", "head")):
-            if input_shapes.mismatch(**runs):  # an axis left to its default follows the other side
-                habits.shapes[side] = input_shapes.borrowed(runs[side], runs[other])
+            if shape_mismatch.mismatch(
+                **runs
+            ):  # an axis left to its default follows the other side
+                habits.shapes[side] = shape_mismatch.borrowed(runs[side], runs[other])
                 habits.schedule = None
                 runs = self._both(order)
-        if error := input_shapes.mismatch(**runs):
+        if error := shape_mismatch.mismatch(**runs):
             raise error
         if runs["base"].shapes != runs["head"].shapes:
-            self.testbed.notes.append(
+            self.context.notes.append(
                 f"The inputs of {head.case.name} differ in name or shape between the sides."
             )
         return Pair(runs["base"], runs["head"], time.perf_counter() - start)
@@ -89,7 +91,7 @@ class InWorker(Workload):
     def has_room(self, loaded: Sampler, target: Target, growth: int) -> bool:
         """For a side that is that many bytes larger than the one which is loaded."""
         needed = (loaded.peak_memory() + growth) * MEMORY_MARGIN
-        return machine.free_memory(self.testbed.cgroups) >= needed
+        return machine.free_memory(self.context.cgroups) >= needed
 
     def _both(self, order: list[Target]) -> dict[str, Run]:
         habits, runs = self.habits[name := order[0].case.name], None
@@ -99,7 +101,7 @@ class InWorker(Workload):
         if not runs:
             runs = [run for target in order for run in self._together([target])]
             habits.fit_together = False
-            self.testbed.notes.append(
+            self.context.notes.append(
                 f"Both sides of {name} do not fit in memory, so they ran in turn."
             )
         return {target.side: run for target, run in zip(order, runs, strict=True)}

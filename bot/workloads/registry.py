@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from bot.build.builder import Builder
 from bot.config import Case
 from bot.errors import GitError
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.results.grouping import grouped
 from bot.workloads.command import Command
 from bot.workloads.function import Function
 from bot.workloads.harness import Harness
 from bot.workloads.onnx.model import Model
-from bot.workloads.testbed import Testbed
+from bot.workloads.shared_context import Context
 from bot.workloads.workload import Workload
 
 KINDS: list[type[Workload]] = [Harness, Command, Function, Model]
@@ -22,8 +22,8 @@ class Workloads:
     """One of each kind, for one comparison."""
 
     def __init__(self, resources: Resources) -> None:
-        self.testbed = Testbed(resources)
-        self._all = [kind(self.testbed) for kind in KINDS]
+        self.context = Context(resources)
+        self._all = [kind(self.context) for kind in KINDS]
 
     def of(self, case: Case) -> Workload:
         return next(workload for workload in self._all if workload.accepts(case))

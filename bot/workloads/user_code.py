@@ -7,26 +7,26 @@ from bot.build import import_check
 from bot.build.target import Target
 from bot.errors import BenchmarkError
 from bot.process import environment
-from bot.workloads.testbed import Testbed
+from bot.workloads.shared_context import Context
 from bot.workloads.workload import Workload
 
 RUNTIME_MODULE = "/onnxruntime/__init__.py"
 
 
 class UserCode(Workload):
-    def __init__(self, testbed: Testbed) -> None:
-        super().__init__(testbed)
-        self._log = testbed.scratch / "imports"
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._log = context.scratch / "imports"
         self._imports: dict[object, set[str]] = {}
         """The files of the modules that each target took on its first run."""
 
     def environment(self, target: Target) -> dict[str, str]:
         """For a process that starts now."""
         assert target.workdir
-        self.testbed.launchers.settle()
+        self.context.launchers.settle()
         if log := None if self.is_checked(target) else self._log:
             log.write_bytes(b"")
-        threads = min(target.case.threads, len(self.testbed.cpus))
+        threads = min(target.case.threads, len(self.context.cpus))
         return environment.for_user_code(target.workdir, target.python, threads, log)
 
     def is_checked(self, target: Target) -> bool:

@@ -12,7 +12,7 @@ from bot.errors import BenchmarkError
 from bot.results.evidence import Pair, Run
 from bot.results.outputs import Inspection
 from bot.results.profile import Graph, Profile
-from bot.workloads.testbed import Testbed
+from bot.workloads.shared_context import Context
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Discovery:
 class Workload(Protocol):
     """One serves all its cases in a comparison. Only `accepts`, `pair` and `run` are required."""
 
-    testbed: Testbed
+    context: Context
     profiles_its_samples: bool = False
     """Whether a call in its profile is one of its samples, and not a part of one."""
 
-    def __init__(self, testbed: Testbed) -> None:
-        self.testbed = testbed
+    def __init__(self, context: Context) -> None:
+        self.context = context
 
     def accepts(self, case: Case) -> bool: ...
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.compare import gate
 from bot.compare.workspace import Workspace
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 
 M = '[[benchmark]]\nname = "m"\nmodel = "m.onnx"\n'
 HARNESS = '[[benchmark]]\nname = "h"\ncommand = "run"\nformat = "csv"\n'

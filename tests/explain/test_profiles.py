@@ -186,7 +186,7 @@ def explained(tmp_path, change):
     slower = Finding("m", "latency", Verdict.SLOWER, 0.5, None, True, base=1.0)
     with open_workloads(tmp_path) as workloads:
         (finding,) = Explainer(workloads.of(case), *sides).explain([slower])
-    return finding, workloads.testbed.notes
+    return finding, workloads.context.notes
 
 
 def test_a_call_that_was_cut_off_adds_no_runs(read):

@@ -31,5 +31,7 @@ def test_a_call_that_hangs_in_slices_times_out(tmp_path):
 
 
 def test_nothing_heavy_is_imported_before_the_first_worker_starts():
-    code = "import sys, bot.compare.commits; print({'numpy', 'onnx', 'scipy'} & set(sys.modules))"
+    code = (
+        "import sys, bot.compare.entry_points; print({'numpy', 'onnx', 'scipy'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -13,7 +13,7 @@ from simulation import GATE, NOISES
 from bot.process.schedule import Schedule
 from bot.results.evidence import Pair, Run
 from bot.results.findings import LimitState, Verdict
-from bot.stats import metrics
+from bot.stats import metric_values
 from bot.stats.intervals import Looks
 
 QUIET = NOISES["as measured"]
@@ -94,17 +94,23 @@ def test_equal_models_astride_a_limit_do_not_break_it(rng):
 
 def test_more_throughput_is_better():
     pair = Pair(run([2.0], tokens=8), run([1.0], tokens=8), 0)
-    assert metrics.log_change(pair, "tokens_per_second") == metrics.log_change(pair, "mean") < 0
+    assert (
+        metric_values.log_change(pair, "tokens_per_second")
+        == metric_values.log_change(pair, "mean")
+        < 0
+    )
 
 
 def test_percentiles_wait_for_enough_samples():
-    reported = [{"p95", "p99"} & set(metrics.summarize([run([1.0] * n)])) for n in (19, 20, 100)]
+    reported = [
+        {"p95", "p99"} & set(metric_values.summarize([run([1.0] * n)])) for n in (19, 20, 100)
+    ]
     assert reported == [set(), {"p95"}, {"p95", "p99"}]
 
 
 def test_a_wait_is_taken_off_a_call_and_a_slow_call_stays_slow():
-    assert metrics.undisturbed(run([1.0, 1.0, 5.0, 30.0], [0, 0, 4, 10])) == [1, 1, 1, 20]
-    assert metrics.undisturbed(run([1.0, 1.0, 3.0, 2.0], [0, 0, 0, 3])) == [1, 1, 1, 1]
+    assert metric_values.undisturbed(run([1.0, 1.0, 5.0, 30.0], [0, 0, 4, 10])) == [1, 1, 1, 20]
+    assert metric_values.undisturbed(run([1.0, 1.0, 3.0, 2.0], [0, 0, 0, 3])) == [1, 1, 1, 1]
 
 
 def test_a_crowded_runner_does_not_inflate_a_change():
@@ -112,7 +118,9 @@ def test_a_crowded_runner_does_not_inflate_a_change():
     head = run([0.011, 0.007, 0.012, 0.011, 0.003], [0.008, 0.004, 0.009, 0.008, 0])
     always = run([0.011, 0.007, 0.012, 0.011, 0.009], [0.008, 0.004, 0.009, 0.008, 0.006])
     for slower in (head, always):
-        assert math.exp(metrics.log_change(Pair(base, slower, 1), "latency")) == pytest.approx(3)
+        assert math.exp(
+            metric_values.log_change(Pair(base, slower, 1), "latency")
+        ) == pytest.approx(3)
 
 
 def test_one_stall_on_the_base_does_not_excuse_a_limit(rng):

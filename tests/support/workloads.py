@@ -5,7 +5,7 @@ import contextlib
 from bot import config
 from bot.build.target import Target
 from bot.process.launchers import Launchers
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.workloads.registry import Workloads
 from support import models
 from support.project import CONFIG, Project

@@ -9,7 +9,7 @@ from support.project import entry
 from bot.errors import BenchmarkError
 from bot.formats.harnesses import read_results
 from bot.results.evidence import Pair, Run
-from bot.stats import metrics
+from bot.stats import metric_values
 from bot.workloads import harness_metrics
 
 CUSTOM = "github-action-benchmark"
@@ -149,5 +149,5 @@ def test_allocations_may_be_zero():
         text = f"BenchmarkX-2 100 5 ns/op 0 B/op {count} allocs/op"
         return Run([], [], reported=harness_metrics.values(read_results(text), None))
 
-    assert metrics.log_change(Pair(run(0), run(0), 1), "allocations") == 0
-    assert metrics.log_change(Pair(run(0), run(3), 1), "allocations") > 1
+    assert metric_values.log_change(Pair(run(0), run(0), 1), "allocations") == 0
+    assert metric_values.log_change(Pair(run(0), run(3), 1), "allocations") > 1

@@ -17,7 +17,7 @@ def test_sides_that_do_not_fit_together_take_turns_by_process(tmp_path, monkeypa
     with open_workloads(tmp_path) as workloads:
         pair = workloads.of(head.case).pair(base, head, 0)
     assert len(pair.base.samples) == len(pair.head.samples) > 0
-    assert "do not fit in memory" in workloads.testbed.notes[0]
+    assert "do not fit in memory" in workloads.context.notes[0]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the processes must share a clock")

@@ -16,7 +16,7 @@ from bot.errors import UsageError
 from bot.formats import report_file
 from bot.history import confirm, record
 from bot.history.recent import RecentHistory
-from bot.process.resources import open_resources
+from bot.process.scratch_and_launchers import open_resources
 from bot.publish.github import events
 from bot.results.matrix import Job
 from bot.results.report import Report

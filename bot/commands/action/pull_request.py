@@ -2,7 +2,7 @@
 
 from bot import config
 from bot.build.checkouts import Commit
-from bot.compare import commits, gate
+from bot.compare import entry_points, gate
 from bot.compare.workspace import Workspace
 from bot.publish.github.events import PullRequest
 from bot.results.report import Report
@@ -14,12 +14,12 @@ FETCHED = "refs/laggard/base"
 def download(workspace: Workspace, pull: PullRequest) -> list[str]:
     """Says what could not be had."""
     base, head, _ = _prepare(workspace, pull)
-    return commits.download(workspace, base, head)
+    return entry_points.download(workspace, base, head)
 
 
 def measure(workspace: Workspace, pull: PullRequest) -> Report:
     base, head, changes = _prepare(workspace, pull)
-    return gate.told(commits.compare(workspace, base, head, workspace.cases), changes)
+    return gate.told(entry_points.compare(workspace, base, head, workspace.cases), changes)
 
 
 def _prepare(workspace: Workspace, pull: PullRequest) -> tuple[Commit, Commit, list[str]]:

@@ -7,7 +7,7 @@ from math import log1p
 from statistics import fmean
 
 from bot.config import Case
-from bot.config.naming import renaming
+from bot.config.name_lookup import renaming
 from bot.config.schema import HistorySettings, Settings
 from bot.history.detect.detector import DIGITS, Detector
 from bot.results.grouping import grouped

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from bot import config, git
-from bot.config import naming
+from bot.config import name_lookup
 from bot.errors import UsageError
 from bot.history.store.ancestors import open_history
 from bot.history.store.branch import BRANCH
@@ -67,5 +67,5 @@ class _Names:
             cases = config.expand(config.parse(repo.read("HEAD", path) or "", path))
         except UsageError:
             cases = []
-        self.current = naming.renaming(cases)
-        self.is_kept = naming.ownership(cases) if cases else lambda _name: True
+        self.current = name_lookup.renaming(cases)
+        self.is_kept = name_lookup.ownership(cases) if cases else lambda _name: True

@@ -18,7 +18,7 @@ from bot.results.findings import Verdict
 from bot.results.grouping import grouped
 from bot.results.metrics import METRICS
 from bot.results.report import Report
-from bot.stats import metrics
+from bot.stats import metric_values
 from bot.words import Grid, printable
 
 OTHER_METRICS = ("mean", "p95", "load_time", "first_run", "peak_memory")
@@ -76,8 +76,8 @@ def _result(case: Case, name: str, evidence: Evidence | None, has_failed: bool) 
         case.provider.removesuffix(SUFFIX).lower(),
         case.threads,
         "failed" if has_failed else "ok" if runs else "skipped",
-        (runs[0].reported if runs else {}) | metrics.summarize(runs),
-        metrics.value(reference, "latency") if reference else None,
+        (runs[0].reported if runs else {}) | metric_values.summarize(runs),
+        metric_values.value(reference, "latency") if reference else None,
     )
 
 

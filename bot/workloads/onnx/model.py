@@ -19,16 +19,16 @@ from bot.workloads.in_worker import plan_alone
 from bot.workloads.onnx import files, sameness
 from bot.workloads.onnx.sessions import Sessions
 from bot.workloads.profile_files import read_profile
+from bot.workloads.shared_context import Context
 from bot.workloads.stored import discovery
-from bot.workloads.testbed import Testbed
 
 
 class Model(Sessions):
     profiles_its_samples = True
 
-    def __init__(self, testbed: Testbed) -> None:
-        super().__init__(testbed)
-        self._references = Function(testbed)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._references = Function(context)
         self._found: dict[object, dict[str, str]] = {}
 
     def accepts(self, case: Case) -> bool:
@@ -79,7 +79,7 @@ class Model(Sessions):
         for group in [[base, head]] if fit_together else [[base], [head]]:
             with contextlib.ExitStack() as running:
                 opened = (
-                    self.sampler(t, profile=str(self.testbed.scratch / t.side)) for t in group
+                    self.sampler(t, profile=str(self.context.scratch / t.side)) for t in group
                 )
                 samplers = list(map(running.enter_context, opened))
                 plan = plan or schedule.profiled(max(sampler.call for sampler in samplers))

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.build.target import Target
 from bot.config import CPU, TENSORRT, Case
-from bot.results.digests import digest
+from bot.results.short_hash import digest
 
 
 def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:

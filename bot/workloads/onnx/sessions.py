@@ -16,7 +16,7 @@ from bot.results.evidence import Run
 from bot.workloads.in_worker import MEMORY_MARGIN, InWorker
 from bot.workloads.onnx import session_settings
 from bot.workloads.onnx.inspection import Inspector
-from bot.workloads.testbed import Testbed
+from bot.workloads.shared_context import Context
 
 CRASH = (
     "The worker crashed with {}. Run the model in ONNX Runtime alone to see why; "
@@ -25,29 +25,29 @@ CRASH = (
 
 
 class Sessions(InWorker):
-    def __init__(self, testbed: Testbed) -> None:
-        super().__init__(testbed)
-        self.inspectors = defaultdict[str, Inspector](lambda: Inspector(testbed.scratch))
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.inspectors = defaultdict[str, Inspector](lambda: Inspector(context.scratch))
         self._feeds: dict[object, str] = {}
         self._checked: set[object] = set()
         self._gpus: dict[int, gpu.Gpu | None] = {}
 
     def expect(self, target: Target, rounds: int) -> None:
         if target.python is None:
-            self.testbed.launchers.start(None, rounds)
+            self.context.launchers.start(None, rounds)
 
     def next_round(self) -> None:
-        self.testbed.launchers.next_round()
+        self.context.launchers.next_round()
 
     def worker(self, target: Target) -> contextlib.closing[Worker]:
         with target.blamed():
-            launcher = self.testbed.launchers.get(target.python)
+            launcher = self.context.launchers.get(target.python)
         timeout, blame = target.case.benchmark.timeout, (target.side, target.root)
         return contextlib.closing(Worker(launcher, timeout, "model", CRASH, blame))
 
     @contextlib.contextmanager
     def sampler(self, target: Target, **wishes: Any) -> Iterator[Sampler]:
-        session = session_settings.describe(target, self.testbed.cpus, self.testbed.scratch)
+        session = session_settings.describe(target, self.context.cpus, self.context.scratch)
         job, device = self.job(target) | session | wishes, self._gpu(target.case)
         if target.case.stored:
             job["feed"] = self._feed(target, job)
@@ -68,7 +68,7 @@ class Sessions(InWorker):
             return list(map(self.result, targets, samplers))
         runs = super().play(targets, samplers, plan)
         if device := self._gpu(case):
-            self.testbed.notes += device.disturbances(own_processes=len(samplers))
+            self.context.notes += device.disturbances(own_processes=len(samplers))
         return runs
 
     def has_room(self, loaded: Sampler, target: Target, growth: int) -> bool:
@@ -87,7 +87,7 @@ class Sessions(InWorker):
         checks = target.side != "base" and check not in self._checked
         if checks or key not in self._feeds:
             with self.worker(target) as worker:
-                self._feeds[key] = feeds.for_model(target, worker, job, self.testbed, checks)
+                self._feeds[key] = feeds.for_model(target, worker, job, self.context, checks)
             self._checked |= {check} if checks else set()
         return self._feeds[key]
 
@@ -96,5 +96,5 @@ class Sessions(InWorker):
             return None
         if (device := session_settings.device(case)) not in self._gpus:
             found = self._gpus[device] = gpu.find(device)
-            self.testbed.gpus += [found.description] if found else []
+            self.context.gpus += [found.description] if found else []
         return self._gpus[device]

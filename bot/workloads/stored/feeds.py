@@ -9,8 +9,8 @@ from bot.build.target import Target
 from bot.errors import BenchmarkError
 from bot.process.worker import Worker
 from bot.worker import value_file
+from bot.workloads.shared_context import Context
 from bot.workloads.stored import expected_outputs, matching
-from bot.workloads.testbed import Testbed
 
 
 @functools.cache
@@ -19,7 +19,7 @@ def for_function(stored: Path, scratch: Path) -> str:
 
 
 def for_model(
-    target: Target, worker: Worker, job: dict[str, Any], testbed: Testbed, checks: bool
+    target: Target, worker: Worker, job: dict[str, Any], context: Context, checks: bool
 ) -> str:
     """`worker` is one that is not timed, as this would add to one side's peak memory."""
     case, signature = target.case, worker.ask("open", job=job)
@@ -32,14 +32,14 @@ def for_model(
                 f"has no output for. Remove it, or name it {', '.join(signature['outputs'])}."
             )
     if checks and stored.unused:
-        testbed.notes.append(
+        context.notes.append(
             f"{case.own.name} has no input or output for the stored "
             f"{', '.join(stored.unused)}, which had no effect."
         )
-    file = _saved(stored.feed, testbed.scratch)
+    file = _saved(stored.feed, context.scratch)
     if not (checks and stored.expected):
         return file
-    worker.ask("replay", feed=file, outputs=(result := str(testbed.scratch / "outputs")))
+    worker.ask("replay", feed=file, outputs=(result := str(context.scratch / "outputs")))
     outputs = value_file.load(result)
     with target.blamed():
         for name, expected in stored.expected.items():

@@ -15,7 +15,7 @@ class SkippedError(BenchmarkError):
     pass
 
 
-class Timeouts:
+class SkippedSizes:
     def __init__(self, workloads: Workloads) -> None:
         self._workloads = workloads
         self._skipped: list[Case] = []

@@ -17,7 +17,7 @@ from bot.results.matrix import Source
 from bot.results.metrics import METRICS
 from bot.results.other_tools import Listing, Result, Session
 from bot.results.report import Report
-from bot.stats import metrics
+from bot.stats import metric_values
 
 
 def pool_sessions(files: dict[Source, tuple[str, Session]]) -> Listing:
@@ -89,7 +89,7 @@ def pool_runs(files: dict[Source, Report]) -> Report:
 
 
 def _measured_again(reports: list[Report], evidence: list[Evidence]) -> Iterator[Measurement]:
-    pooled = {case.benchmark: metrics.summarize(case.alone) for case in evidence}
+    pooled = {case.benchmark: metric_values.summarize(case.alone) for case in evidence}
     stated = grouped(((m.benchmark, m.metric), m) for r in reports for m in r.measurements)
     for (name, metric), group in stated.items():
         if metric not in METRICS:  # a later release's, which cannot be computed here
@@ -110,7 +110,7 @@ def _environment(report: Report) -> dict[str, Any]:
 
 
 def _require_true_summaries(source: Source, report: Report) -> None:
-    truths = {case.benchmark: metrics.summarize(case.alone) for case in report.evidence}
+    truths = {case.benchmark: metric_values.summarize(case.alone) for case in report.evidence}
     for claim in report.measurements:
         truth = truths.get(claim.benchmark, {}).get(claim.metric, claim.value)
         if not math.isclose(claim.value, truth, rel_tol=samples.ROUNDING):

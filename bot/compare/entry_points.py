@@ -12,7 +12,7 @@ from bot.compare.planner import Planner
 from bot.compare.workspace import Workspace
 from bot.config import Case
 from bot.errors import UsageError
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.results.matrix import Job
 from bot.results.report import Report
 from bot.workloads.registry import Workloads

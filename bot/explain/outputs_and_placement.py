@@ -43,7 +43,7 @@ def _moves(
     try:
         old, new = workload.profiles(base, head)
     except (BenchmarkError, OSError) as error:  # the verdict stands without it
-        workload.testbed.notes.append(
+        workload.context.notes.append(
             f"Where the nodes of {head.case.name} run was not checked. {error}"
         )
         return []

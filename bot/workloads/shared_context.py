@@ -7,11 +7,11 @@ from bot.host import machine
 from bot.host.cgroups import Cgroups
 from bot.host.cpus import usable_cpus
 from bot.host.lock import host_lock
-from bot.process.resources import Resources
+from bot.process.scratch_and_launchers import Resources
 from bot.results.evidence import Machine
 
 
-class Testbed:
+class Context:
     def __init__(self, resources: Resources) -> None:
         self.scratch, self.launchers = resources.scratch, resources.launchers
         self.progress = resources.progress
