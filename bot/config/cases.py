@@ -1,20 +1,23 @@
 """A case: one point of a benchmark's sweeps, or one part of that, with a verdict of its own."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from bot.config.schema import Benchmark
 from bot.config.values import CPU, CUDA, TENSORRT
-from bot.results.metrics import OF_HARNESSES, Gate
+from bot.results.metrics import OF_HARNESSES, PHASES, Gate
 from bot.results.short_hash import digest
 
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
 DEFINING_KEYS = (
     *("function", "command", "format", "better", "inputs"),
-    *("device", "io_binding", "optimization", "shapes", "ranges"),
+    *("device", "io_binding", "optimization", "shapes", "ranges", "values", "generate"),
 )
+PATH = re.compile(r"\[when .*\]$")
+"""How a name ends where Laggard chose input values, to reach another path through a model."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Case:
     """The inputs to replay."""
     reported: tuple[str, ...] = ()
     """For a harness's result, the metrics that it has. The main one is first."""
+    phases: tuple[str, ...] = ()
+    """For a model that generates, the metrics that time the parts of a sample."""
     shard: tuple[int, int] = (1, 1)
     """Which of how many shards it is in, where each has some of its parts."""
 
@@ -99,7 +104,7 @@ class Case:
 
     @property
     def gate(self) -> Gate:
-        settings, gated = self.benchmark, list(GATED_BY_DEFAULT)
+        settings, gated = self.benchmark, [*GATED_BY_DEFAULT, *self.phases]
         if self.reported:  # a harness's mean still holds the time that other work took
             gated = [self.reported[0], *{"peak_memory"}.intersection(self.reported)]
         chosen = dict.fromkeys(gated, settings.threshold) | settings.thresholds
@@ -121,12 +126,14 @@ class Case:
 
     def covers(self, name: str) -> bool:
         """Whether a finding of that name is this case's, or that of one of its parts."""
+        name = name if name == self.name else PATH.sub("", name)
         is_part = name.startswith(f"{self.name}[") and name.endswith("]")
         has_parts = self.benchmark.may_have_parts and not self.part
         return name == self.name or (is_part and has_parts and self._is_in_shard(name))
 
     def only(self, *names: str) -> "Case":
         """Narrowed to some of the names that it covers."""
+        names = tuple(name if name == self.name else PATH.sub("", name) for name in names)
         return replace(self, picked=() if self.name in names else names)
 
     def wants(self, part: str) -> bool:
@@ -135,6 +142,11 @@ class Case:
 
     def with_settings(self, **changes: Any) -> "Case":
         return replace(self, benchmark=self.benchmark.model_copy(update=changes))
+
+    def with_path(self, values: dict[str, int | bool]) -> "Case":
+        written = ",".join(f"{name}={json.dumps(value)}" for name, value in values.items())
+        case = self.with_settings(values=self.benchmark.values | values)
+        return replace(case, name=f"{self.name}[when {written}]")
 
     def with_part(self, part: str, **changes: Any) -> "Case":
         name = f"{self.name}[{part}]" if part else self.name
@@ -150,6 +162,8 @@ class Case:
         if self.reported:
             return metric in self.reported
         is_own = metric in self.own.thresholds or metric in self.own.limits
+        if metric in PHASES:
+            return is_own or metric in self.phases
         if metric == "gpu_memory":
             return self.on_nvidia or (is_own and not {CUDA, TENSORRT} & {*self.benchmark.providers})
         return is_own or metric not in (*_ABSENT[self.benchmark.kind], *OF_HARNESSES)

@@ -105,7 +105,11 @@ def _unfit_keys(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str
         for key, needed in needs.items():
             if key in entry and needed not in entry | defaults:
                 yield f"{key}: needs `{needed}` too"
-        for key in sorted({"shapes", "ranges"} & entry.keys()) if "inputs" in entry else ():
+        if "inputs" in entry and entry.get("generate", False) is not False:
+            yield "generate: makes its own inputs, so it cannot go with `inputs`; remove one"
+        for key in (
+            sorted({"shapes", "ranges", "values"} & entry.keys()) if "inputs" in entry else ()
+        ):
             yield f"{key}: is for generated inputs, and these are stored; remove it"
 
 
@@ -128,6 +132,7 @@ def _advise_on_key(place: tuple[str | int, ...]) -> str:
     if len(place) == 1 and key in schema.Benchmark.model_fields:
         return "put it under [defaults] or [[benchmark]]"
     table = TABLES[place[0]] if place[1:] else schema.Config
+    table = schema.Generation if "generate" in place[:-1] else table
     return suggest(key, table.model_fields)
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WrapValidator
 
 from bot.config.values import (
     CPU,
@@ -19,16 +19,18 @@ from bot.config.values import (
     Size,
     Text,
     Thresholds,
+    Values,
     Written,
 )
 
 LONGEST_NAME = 200
+MOST_TOKENS = 1_000_000
 STORED_TOLERANCE = 1e-3
 """For expected outputs that are stored, where no `tolerance` is set."""
 KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
-        *("dims", "shapes", "ranges", "inputs", "rows", "reference"),
+        *("dims", "shapes", "ranges", "inputs", "rows", "reference", "values", "generate"),
     },
     "function": {"inputs", "rows"},
     "command": {"format", "results", "better", "profile"},
@@ -43,6 +45,18 @@ def foreign_keys(kind: str) -> set[str]:
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class Generation(Table):
+    prompt_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] | None = None
+    new_tokens: Annotated[int, Field(ge=2, le=MOST_TOKENS)] = 32
+
+
+def _table_or_switch(written: Any, _union: object) -> Generation | bool:
+    """Read without the union, which would list a mistake once for each of its members."""
+    if not isinstance(written, bool | dict):
+        raise ValueError("write true, false, or a table such as { new_tokens = 32 }")
+    return written is not False and Generation.model_validate({} if written is True else written)
 
 
 class Settings(Table):
@@ -70,6 +84,8 @@ class Settings(Table):
     dims: dict[str, Annotated[list[Size], *SWEEP]] = {}
     shapes: dict[str, list[Size]] = {}
     ranges: dict[str, Range] = {}
+    values: dict[str, Values] = {}
+    generate: Annotated[Generation | bool | None, WrapValidator(_table_or_switch)] = None
     threshold: Percent = 0.03
     thresholds: Thresholds = {}
     limits: Limits = {}

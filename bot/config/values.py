@@ -110,6 +110,14 @@ def _ordered(bounds: list[float]) -> list[float]:
     return bounds
 
 
+def _values(written: Any) -> Any:
+    for item in written if isinstance(written, list) else ():
+        _values(item)
+    if not isinstance(written, bool | int | float | str | list):
+        raise ValueError("write a number, true, false, text, or a list of those")
+    return written
+
+
 def _text(written: str) -> str:
     if not written.strip() or "\0" in written:
         raise ValueError("must be text that is not blank and has no NUL character")
@@ -128,6 +136,7 @@ Size = Annotated[int, Field(ge=0)]
 SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct))
 LISTED = BeforeValidator(_listed)
 Format = Annotated[Text, AfterValidator(_format)]
+Values = Annotated[Any, AfterValidator(_values)]
 Range = Annotated[list[float], AfterValidator(_ordered)]
 Thresholds = dict[
     Annotated[str, AfterValidator(_metric)],

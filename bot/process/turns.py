@@ -8,6 +8,7 @@ from typing import Any
 from bot.process import schedule
 from bot.process.schedule import Schedule
 from bot.process.worker import Worker
+from bot.results.evidence import Phase
 
 
 class Sampler:
@@ -15,26 +16,42 @@ class Sampler:
 
     def __init__(self, worker: Worker, job: dict[str, Any]) -> None:
         self.worker, self.job = worker, job
-        self.samples: list[float] = []
-        self.waits: list[float] = []
         self.loaded = worker.ask("load", job=job)
         """What the worker knows of its run before any is timed."""
+        calls = self.loaded.pop("calls", {})
         warm_up = worker.ask("time", calls=schedule.warm_up_calls(self.loaded["first_run"]))
-        self.call: float = statistics.median_low(warm_up["seconds"])
+        self.phases = {name: Phase([], [], calls.get(name, 1)) for name in warm_up["phases"]}
+        self.call: float = sum(
+            statistics.median_low(seconds for _, seconds, _ in own)
+            for own in warm_up["phases"].values()
+        )
+
+    @property
+    def samples(self) -> list[float]:
+        return list(map(sum, zip(*(phase.samples for phase in self.phases.values()), strict=True)))
+
+    @property
+    def waits(self) -> list[float]:
+        return list(map(sum, zip(*(phase.waits for phase in self.phases.values()), strict=True)))
 
     def take_turn(self, plan: Schedule, kept: int) -> None:
         reply = self.worker.ask("time", calls=plan.dropped + kept, repeats=plan.repeats)
-        self.waits += reply["waits"][plan.dropped :]
-        self.samples += reply["seconds"][plan.dropped :]
+        for name, own in reply["phases"].items():
+            for _, seconds, wait in own[plan.dropped :]:
+                self._add(name, seconds, wait)
 
     def continue_call(self, seconds: float) -> bool:
         """Whether the call has ended. Its time is only that of the slices which it had."""
-        if reply := self.worker.resume(seconds):
-            first, last = reply["ended"] - reply["seconds"][0], reply["ended"]
-            lengths = (min(end, last) - max(start, first) for start, end in self.worker.slices)
-            self.samples.append(sum(length for length in lengths if length > 0))
-            self.waits += reply["waits"]
+        reply = self.worker.resume(seconds)
+        for name, ((last, length, wait),) in reply["phases"].items() if reply else ():
+            first, slices = last - length, self.worker.slices
+            within = (min(end, last) - max(start, first) for start, end in slices)
+            self._add(name, sum(each for each in within if each > 0), wait)
         return reply is not None
+
+    def _add(self, phase: str, seconds: float, wait: float) -> None:
+        self.phases[phase].samples.append(seconds)
+        self.phases[phase].waits.append(wait)
 
     def peak_memory(self) -> int:
         return int(self.worker.ask("memory")["peak"])

@@ -6,6 +6,16 @@ from bot import units
 
 
 @dataclass(frozen=True)
+class Phase:
+    """A part of each sample, such as the prompt of a generation."""
+
+    samples: list[float]
+    waits: list[float]
+    calls: int = 1
+    """How many it makes in a sample. Its metric is the time of one."""
+
+
+@dataclass(frozen=True)
 class Run:
     """What one process measured. Times are in seconds, sizes in bytes, and 0 is unknown."""
 
@@ -26,6 +36,8 @@ class Run:
     rows: int = 0
     reported: dict[str, float] = field(default_factory=dict)
     """For one run of a harness, which has no samples: its value of each metric."""
+    phases: dict[str, Phase] = field(default_factory=dict)
+    """By metric. Together they make up each sample."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ LONG_CALL = 0.1
 """Seconds. A machine's speed changes within a longer call, so the sides alternate within it."""
 LONGEST_TITLE = 60
 
+PHASES = ("first_token", "per_token")
+"""The metrics that time a part of each sample."""
+
 Format = Literal[1, 2]
 NEWEST_FORMAT: Format = 2
 IN_FORMAT_1 = {
@@ -64,6 +67,8 @@ METRICS = Metrics(
     max=Metric("s", "slowest call"),
     p95=Metric("s", "p95 latency", min_calls=20),
     p99=Metric("s", "p99 latency", min_calls=100),
+    first_token=Metric("s", "time to first token"),
+    per_token=Metric("s", "time per token"),
     samples_per_second=Metric("1/s", "samples a second", higher_is_better=True),
     tokens_per_second=Metric("1/s", "tokens a second", higher_is_better=True),
     load_time=Metric("s", "load time"),

@@ -38,6 +38,8 @@ def value(runs: Sequence[Run], metric: str) -> float | None:
     if any(run.reported for run in runs):
         stated = [run.reported[metric] for run in runs if metric in run.reported]
         return statistics.median(stated) if len(stated) == len(runs) else None
+    if all(metric in run.phases for run in runs):
+        return value([_phase(run, metric) for run in runs], "latency")
     if any(len(run.samples) < METRICS[metric].min_calls for run in runs):
         return None
     if metric in _POOLED:
@@ -58,6 +60,9 @@ def log_change(pair: Pair, metric: str) -> float | None:
     if pair.base.samples and statistics.median(pair.base.samples) > LONG_CALL:
         # Slices give both sides the same share of waits, more exactly than a count could.
         pair = replace(pair, base=replace(pair.base, waits=[]), head=replace(pair.head, waits=[]))
+    if metric in pair.base.phases and metric in pair.head.phases:
+        pair = replace(pair, base=_phase(pair.base, metric), head=_phase(pair.head, metric))
+        metric = "latency"
     if metric == "latency" and pair.base.samples:
         # Call against call, because neighbours in time met the same noise.
         calls = zip(undisturbed(pair.base), undisturbed(pair.head), strict=True)
@@ -74,6 +79,13 @@ def log_changes(pairs: Sequence[Pair], metric: str) -> list[float] | None:
     """None unless every pair has the metric."""
     changes = [change for pair in pairs if (change := log_change(pair, metric)) is not None]
     return changes if len(changes) == len(pairs) else None
+
+
+def _phase(run: Run, metric: str) -> Run:
+    """As a run whose samples are its calls."""
+    phase = run.phases[metric]
+    waits = [wait / phase.calls for wait in phase.waits] if run.waits else []
+    return Run([sample / phase.calls for sample in phase.samples], waits)
 
 
 def _percentile(percent: int) -> Callable[[list[float]], float]:

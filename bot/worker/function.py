@@ -31,10 +31,10 @@ class Function(Timed):
         if not callable(call):
             fault = "returns nothing to call" if callable(prepare) else f"is not defined in {path}"
             raise ValueError(f"`{name}` {fault}. It must return the callable to time.")
-        self.call = _bind(call, feed)
+        self.phases = {"": _bind(call, feed)}
         start = time.perf_counter()
         with _reporting():
-            result = self.call()
+            result = self.phases[""]()
         first_run = time.perf_counter() - start
         if isinstance(result, LAZY):
             raise ValueError(

@@ -14,22 +14,23 @@ LEAST_WAIT = 0.02  # of a call
 class Timed:
     """Each public method answers one request of the controller."""
 
-    call: Callable[[], object]
+    phases: dict[str, Callable[[], object]]
+    """What makes one sample, in order. Most work has one, without a name."""
     queue: RunQueue
 
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
-        """With `repeats`, each sample is the mean of that many calls."""
-        call, clock = _repeated(self.call, repeats), time.perf_counter_ns
-        seconds, waits = [], []
+        """By phase, the end, length and wait of each. With `repeats`, each is a mean of so many."""
+        clock, timings = time.perf_counter_ns, {name: list[Any]() for name in self.phases}
+        phases = [(_repeated(call, repeats), timings[name]) for name, call in self.phases.items()]
         self.queue.longest_wait()
-        for _ in range(calls):
+        for call, found in phases * calls:
             start = clock()
             call()
             elapsed = max(clock() - start, 1)
             wait = self.queue.longest_wait()
-            seconds.append(elapsed / 1e9 / repeats)
-            waits.append(wait / 1e9 / repeats if wait > elapsed * LEAST_WAIT else 0)
-        return {"seconds": seconds, "waits": waits, "ended": (start + elapsed) / 1e9}
+            wait = wait if wait > elapsed * LEAST_WAIT else 0
+            found.append(((start + elapsed) / 1e9, elapsed / 1e9 / repeats, wait / 1e9 / repeats))
+        return {"phases": timings}
 
     def memory(self) -> dict[str, Any]:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

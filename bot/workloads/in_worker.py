@@ -85,7 +85,8 @@ class InWorker(Workload):
 
     def result(self, target: Target, sampler: Sampler) -> Run:
         sizes = {"peak_memory": sampler.peak_memory(), "model_size": target.size}
-        known: dict[str, Any] = sampler.loaded | sizes
+        phases = {name: phase for name, phase in sampler.phases.items() if name}
+        known: dict[str, Any] = sampler.loaded | sizes | {"phases": phases}
         return Run(sampler.samples, sampler.waits, rows=target.case.rows or 0, **known)
 
     def has_room(self, loaded: Sampler, target: Target, growth: int) -> bool:

@@ -64,9 +64,9 @@ class Session(Timed):
             name: list(tensor.shape) for name, tensor in feed.items() if hasattr(tensor, "shape")
         }
         try:
-            self.call = self.scenario.bind()
+            self.phases = self.scenario.bind()
             gc.disable()
-            first_run = self.time(1)["seconds"][0]
+            first_run = sum(own[0][1] for own in self.time(1)["phases"].values())
         except Exception as error:
             keys = "`inputs`, `rows` or `dims`" if job["feed"] else "`dims`, `shapes` or `ranges`"
             raise ValueError(

@@ -8,5 +8,5 @@ class Scenario(Protocol):
     feed: dict[str, Any]
     """The inputs of a sample's first call, which are reported and whose outputs are checked."""
 
-    def bind(self) -> Callable[[], object]:
-        """What is timed: it makes the calls of one sample, and does nothing else."""
+    def bind(self) -> dict[str, Callable[[], object]]:
+        """What is timed, by phase. Together and in order, they make the calls of one sample."""

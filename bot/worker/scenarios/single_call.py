@@ -12,8 +12,8 @@ class SingleCall:
         self._session, self._job = session, job
         self.feed = feed_for(session, job)
 
-    def bind(self) -> Callable[[], object]:
-        return binding.bind(self._session, self.feed, self._job)
+    def bind(self) -> dict[str, Callable[[], object]]:
+        return {"": binding.bind(self._session, self.feed, self._job)}
 
 
 prepare = SingleCall
