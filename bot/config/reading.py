@@ -16,6 +16,7 @@ from bot.errors import UsageError
 DEFAULT_NAME = "laggard.toml"
 MAX_BYTES = 2_000_000
 EXAMPLE = '\n\n  [[benchmark]]\n  name = "encoder"\n  model = "models/encoder.onnx"'
+GENERATING = {"shapes", "ranges", "values"}
 TABLES: dict[str | int, type[schema.Table]] = {
     "defaults": schema.Settings,
     "benchmark": schema.Benchmark,
@@ -107,9 +108,7 @@ def _unfit_keys(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str
                 yield f"{key}: needs `{needed}` too"
         if "inputs" in entry and entry.get("generate", False) is not False:
             yield "generate: makes its own inputs, so it cannot go with `inputs`; remove one"
-        for key in (
-            sorted({"shapes", "ranges", "values"} & entry.keys()) if "inputs" in entry else ()
-        ):
+        for key in sorted(GENERATING & entry.keys()) if "inputs" in entry else ():
             yield f"{key}: is for generated inputs, and these are stored; remove it"
 
 
