@@ -1,13 +1,15 @@
 """What a report's reader should know about its evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bot.compare.plan import Plan
 from bot.config import Case
 from bot.results.evidence import Evidence
-from bot.results.findings import Finding, failure
+from bot.results.findings import Finding, Verdict, failure
 
 NOTABLE_WAIT = 0.1
+MOST_NAMED = 5
+NO_SOAK = "It had no soak, for which its `budget` is too short or its thresholds are off."
 
 
 def caveats(cases: list[Case], evidence: list[Evidence]) -> list[str]:
@@ -23,6 +25,28 @@ def caveats(cases: list[Case], evidence: list[Evidence]) -> list[str]:
         for axis in dims[item.benchmark]
         if not any(axis in axes for axes in run.axes.values())
     ]
+
+
+def calls_behind_passes(judged: Iterable[tuple[Evidence, list[Finding]]]) -> list[str]:
+    """For cases that can hold state, of which a pass says nothing beyond those calls."""
+    passes = sorted(
+        (_calls(case), case.benchmark, bool(case.soaks))
+        for case, findings in judged
+        if not any(f.is_alert or (f.gated and f.verdict is Verdict.FAILED) for f in findings)
+    )
+    notes = [
+        f"The verdict on {name} rests on {calls:,} "
+        + ("calls in a row on each side." if is_soaked else f"timed samples a process. {NO_SOAK}")
+        for calls, name, is_soaked in passes[:MOST_NAMED]
+    ]
+    if rest := passes[MOST_NAMED:]:
+        notes.append(f"Those on {len(rest):,} more rest on at least {rest[0][0]:,} calls each.")
+    return notes
+
+
+def _calls(case: Evidence) -> int:
+    soak = case.soaks[0].soak if case.soaks else None
+    return soak.calls if soak else len(case.screening[0].head.samples)
 
 
 def unknown_parts(asked: Sequence[Case], plan: Plan) -> list[Finding]:

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
 from bot.compare.rounds import OUT_OF_TIME, Rounds, Trial
+from bot.compare.soak import Soaker, soak_and_confirm
 from bot.errors import BenchmarkError
 from bot.results.evidence import Evidence, Pair
 from bot.results.findings import Finding, failure
@@ -12,12 +14,22 @@ from bot.stats.sequential import FEWEST_PAIRS, SCREENING, SequentialTest, rerun_
 from bot.stats.verdicts import Stage, is_suspect
 
 SCREENING_SHARE = 2 / 3
+SOAKS_SHARE = 1 / 3  # of what screening leaves
 
 
 def screen_and_confirm(
-    gates: Mapping[Trial[Pair], Gate], rounds: Rounds, budget: float, share: float = 1.0
+    gates: Mapping[Trial[Pair], Gate],
+    rounds: Rounds,
+    budget: float,
+    share: float = 1.0,
+    soakers: Mapping[Trial[Pair], Soaker] | None = None,
 ) -> list[tuple[Evidence, list[Finding]]]:
-    """For each trial, in order. `share` is this job's part of the false-alarm rate."""
+    """For each trial, in order. `share` is this job's part of the false-alarm rate.
+
+    `soakers` are for the trials that can hold state. Their reruns get half of that part.
+    """
+    soakers = soakers or {}
+    share /= 2 if soakers else 1
     tests = {t: SequentialTest(Evidence(t.name, t.results), gate) for t, gate in gates.items()}
 
     def measure(stage: Stage, trials: list[Trial[Pair]], seconds: float) -> float:
@@ -34,12 +46,25 @@ def screen_and_confirm(
     for suspect in suspects:
         suspect.results = tests[suspect].evidence.rerun
         groups[suspect.source if is_short else ""].append(suspect)
+    reserved = budget * SOAKS_SHARE if soakers else 0.0
     for group in groups.values():
-        budget -= measure(rerun, group, budget)
+        budget -= measure(rerun, group, budget - reserved)
     for trial, test in tests.items():
         if not trial.error and len(test.evidence.screening) < FEWEST_PAIRS:
             trial.error = BenchmarkError(OUT_OF_TIME)
+    found = {t: test.conclusion(rerun) for t, test in tests.items() if not t.error}
+    passing = {
+        t: own for t, own in soakers.items() if t in found and not any(f.is_alert for f in found[t])
+    }
+    for trial, later in soak_and_confirm(tests, passing, rounds, budget, share).items():
+        found[trial] = [_overruled(finding, later) for finding in found[trial]]
     return [
-        (test.evidence, [failure(t.name, t.error)] if t.error else test.conclusion(rerun))
+        (test.evidence, [failure(t.name, t.error)] if t.error else found[t])
         for t, test in tests.items()
     ]
+
+
+def _overruled(finding: Finding, later: list[Finding]) -> Finding:
+    """A soak does not judge limits."""
+    same = next((each for each in later if each.metric == finding.metric), finding)
+    return replace(same, limit=finding.limit, limit_state=finding.limit_state)

@@ -1,5 +1,6 @@
 """Carries out a plan."""
 
+import contextlib
 import functools
 import importlib
 import os
@@ -7,15 +8,17 @@ import time
 from collections.abc import Sequence
 
 from bot.compare import plan, skipped_sizes
-from bot.compare.caveats import caveats, unknown_parts
+from bot.compare.caveats import calls_behind_passes, caveats, unknown_parts
 from bot.compare.confirm import screen_and_confirm
 from bot.compare.plan import Entry, Paired, Plan
 from bot.compare.reported_parts import discover
 from bot.compare.rounds import Rounds, Trial
 from bot.compare.skipped_sizes import SkippedError, SkippedSizes
+from bot.compare.soak import Soaker
 from bot.compare.without_base import WithoutBase
 from bot.config import Case
 from bot.errors import BenchmarkError, TimedOutError
+from bot.explain import outputs_and_placement
 from bot.explain.slowdown import Explainer
 from bot.results.evidence import Evidence, Measurement, Pair
 from bot.results.findings import Finding
@@ -68,6 +71,13 @@ class Executor:
         case = sides.head.case
         return Trial(case.name, case.source, functools.partial(self.skipped.pair, sides))
 
+    def _soaker(self, sides: Paired) -> Soaker | None:
+        workload = self.workloads.of(sides.head.case)
+        with contextlib.suppress(BenchmarkError):  # measuring meets it again
+            if workload.holds_state(sides.base, sides.head):
+                return functools.partial(workload.soak, sides.base, sides.head)
+        return None
+
     def _measure(
         self, planned: Plan, deadline: float, share: float
     ) -> tuple[list[Evidence], list[Finding]]:
@@ -77,14 +87,21 @@ class Executor:
         if trials:
             _load_scipy()
         gates = {trial: sides.head.case.gate for trial, sides in trials.items()}
-        judged = screen_and_confirm(gates, self.rounds, deadline - time.monotonic(), share)
+        soakers = {t: each for t, sides in trials.items() if (each := self._soaker(sides))}
+        judged = screen_and_confirm(gates, self.rounds, deadline - time.monotonic(), share, soakers)
+        stateful = (each for trial, each in zip(trials, judged, strict=True) if trial in soakers)
+        self.workloads.context.notes += calls_behind_passes(stateful)
         evidence, entries = [], list[Entry]()
         for (trial, sides), (own, findings) in zip(trials.items(), judged, strict=True):
             if excused := trial.error and _excused(sides, trial.error, own):
                 entries += excused
                 continue
             evidence.append(own)
-            explainer = Explainer(self.workloads.of(sides.head.case), sides.base, sides.head)
+            workload = self.workloads.of(sides.head.case)
+            if own.soak_rerun:  # a profile of the first calls would not show the cause
+                entries += outputs_and_placement.check(findings, workload, sides.base, sides.head)
+                continue
+            explainer = Explainer(workload, sides.base, sides.head)
             entries += explainer.explain(findings, has_time=time.monotonic() < deadline)
         rest = Plan.of([*planned.findings, *planned.alone, *entries])
         alone = WithoutBase(self.workloads, self.rounds, self.skipped, deadline)

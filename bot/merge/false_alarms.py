@@ -19,15 +19,19 @@ NOTE = (
 
 def share_false_alarms(reports: Sequence[Report]) -> list[Report]:
     """A rerun's data is fresh, so the jobs that reran nothing have used none of the rate."""
-    used = sum(r.job.share for r in reports if any(case.rerun for case in r.evidence))
+    used = sum(r.job.share for r in reports if any(c.rerun or c.soak_rerun for c in r.evidence))
     if round(used, 9) <= 1:
         return list(reports)
     return [_judged_again(report, FALSE_ALARM * report.job.share / used) for report in reports]
 
 
 def _judged_again(report: Report, rate: float) -> Report:
-    reruns = {case.benchmark: case.rerun for case in report.evidence if case.rerun}
-    tests = sum(f.benchmark in reruns and bool(f.threshold or f.limit) for f in report.findings)
+    # Only a case whose short pairs confirmed no slowdown is soaked.
+    reruns = {
+        c.benchmark: c.soak_rerun or c.rerun for c in report.evidence if c.soak_rerun or c.rerun
+    }
+    stages = {c.benchmark: bool(c.rerun) + bool(c.soak_rerun) for c in report.evidence}
+    tests = sum(stages.get(f.benchmark, 0) for f in report.findings if f.threshold or f.limit)
     findings = [
         replace(finding, verdict=Verdict.INCONCLUSIVE, confirmed=False, note=NOTE)
         if finding.is_slowdown

@@ -23,6 +23,7 @@ MOST_CALLS_OF_A_PART = 384  # there may be thousands, and the report keeps every
 # Reading the clock takes about 0.1 µs, so calls near that are timed several at once.
 SHORTEST_SINGLE_CALL, SAMPLE = 1.5e-6, 2e-5
 PROFILED, FEWEST_PROFILED, MOST_PROFILED = 0.15, 8, 30
+WATCHED, MOST_WATCHED = 0.25, 5
 COMMANDS, MOST_COMMAND_RUNS = 0.5, 10
 
 
@@ -36,14 +37,17 @@ class Schedule:
     """Where a call is long, the seconds after which the other side continues its own."""
     repeats: int = 1
     """Calls that make one sample."""
+    seed: int | None = None
+    """Gives the same turns to sides that run one after the other."""
 
     def kept_by_turn(self) -> list[int]:
         """Uneven, or work that is slow on every fifth call could always fall on a dropped one."""
         counts = [self.kept] * self.turns
+        rng = random.Random(random.random() if self.seed is None else self.seed)
         for turn in range(1, self.turns if self.dropped else 0, 2):
-            moved = random.randint(1, self.kept // 2)
+            moved = rng.randint(1, self.kept // 2)
             counts[turn - 1 : turn + 1] = self.kept - moved, self.kept + moved
-        return random.sample(counts, len(counts))
+        return rng.sample(counts, len(counts))
 
 
 def plan(call: float, load_time: float, case: Case, seconds: float = PAIRED) -> Schedule:
@@ -78,9 +82,14 @@ def command_runs(seconds: float, gate: Gate) -> int:
     return max(min(math.ceil(COMMANDS / seconds), MOST_COMMAND_RUNS), _needed_calls(gate))
 
 
-def warm_up_calls(first_run: float) -> int:
-    """After the first run, at least one more: that is when the runtime settles its memory."""
-    return min(math.ceil(WARM_UP / first_run), MOST_CALLS_A_TURN)
+def warm_up_calls(call: float) -> int:
+    """For each side, after its first two. `call` is the slower side's time."""
+    return min(int(WARM_UP / call), MOST_CALLS_A_TURN)
+
+
+def watched_calls(call: float) -> int:
+    """Untimed, for the memory of children. There are a few, as a look can miss a brief peak."""
+    return min(math.ceil(WATCHED / call), MOST_WATCHED)
 
 
 def _needed_calls(gate: Gate) -> int:

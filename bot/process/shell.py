@@ -4,11 +4,12 @@ import contextlib
 import signal
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from bot.errors import BenchmarkError, TimedOutError
-from bot.process import environment
+from bot.process import environment, family
 from bot.process.captured_output import CapturedOutput
 from bot.process.channel import Channel
 from bot.process.watchdog import guarded
@@ -34,24 +35,43 @@ class Outcome:
 
 
 def run(
-    command: str, cpus: list[int], timeout: float, output: CapturedOutput, **options: Any
+    command: str,
+    cpus: list[int],
+    timeout: float,
+    output: CapturedOutput,
+    watch: family.PeakWatch | None = None,
+    **options: Any,
 ) -> Outcome:
-    """`options` are those of Popen. With no `cpus` it may use all."""
+    """`options` are those of Popen. With no `cpus` it may use all. A `watch` spoils its time."""
     with contextlib.closing(Channel(timeout)) as channel, output.streams() as streams:
         descriptor, script = channel.far_end.fileno(), environment.keeping_hook(command).encode()
         arguments = [str(descriptor), " ".join(map(str, cpus))]
-        with guarded([*STOPWATCH, *arguments, script], pass_fds=[descriptor], **streams, **options):
+        line: list[str | bytes] = [*STOPWATCH, *arguments, script]
+        with guarded(line, pass_fds=[descriptor], **streams, **options) as stopwatch:
             channel.far_end.close()
-            outcome = _await(channel, timeout, output)
+
+            def look() -> None:
+                output.limit()
+                if watch:
+                    watch.look(family.with_descendants([stopwatch.pid])[1:])
+
+            interval = family.WATCH_INTERVAL if watch else WATCH_INTERVAL
+            outcome = _await(channel, timeout, output, look, interval)
     if outcome.status:
         output.log()
     return outcome
 
 
-def _await(channel: Channel, timeout: float, output: CapturedOutput) -> Outcome:
+def _await(
+    channel: Channel,
+    timeout: float,
+    output: CapturedOutput,
+    look: Callable[[], None],
+    interval: float,
+) -> Outcome:
     deadline = time.monotonic() + timeout
-    while not channel.wait(min(WATCH_INTERVAL, timeout)):
-        output.limit()
+    while not channel.wait(min(interval, timeout)):
+        look()
         if time.monotonic() >= deadline:
             output.log()
             raise TimedOutError.after("command", timeout)

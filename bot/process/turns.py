@@ -5,26 +5,34 @@ import statistics
 from collections.abc import Mapping
 from typing import Any
 
-from bot.process import schedule
 from bot.process.schedule import Schedule
 from bot.process.worker import Worker
 from bot.results.evidence import Phase
 
 
 class Sampler:
-    """One side's worker, loaded and warmed up."""
+    """One side's worker, loaded and called once more: that is when a runtime settles its memory."""
 
     def __init__(self, worker: Worker, job: dict[str, Any]) -> None:
         self.worker, self.job = worker, job
         self.loaded = worker.ask("load", job=job)
         """What the worker knows of its run before any is timed."""
         calls = self.loaded.pop("calls", {})
-        warm_up = worker.ask("time", calls=schedule.warm_up_calls(self.loaded["first_run"]))
-        self.phases = {name: Phase([], [], calls.get(name, 1)) for name in warm_up["phases"]}
-        self.call: float = sum(
-            statistics.median_low(seconds for _, seconds, _ in own)
-            for own in warm_up["phases"].values()
-        )
+        self.call, self.is_sliced = 0.0, False
+        self.phases = {name: Phase([], [], calls.get(name, 1)) for name in self.warm_up(1)}
+        self.family_peak = 0
+        """Its peak memory together with its children's, if it has any."""
+
+    def warm_up(self, calls: int) -> list[str]:
+        """Learns how long a call takes. Gives the names of the phases."""
+        phases = self.worker.ask("time", calls=calls)["phases"]
+        usual = (statistics.median_low(seconds for _, seconds, _ in own) for own in phases.values())
+        self.call = sum(usual)
+        return list(phases)
+
+    def forget_waits(self) -> None:
+        for phase in self.phases.values():
+            phase.waits[:] = [0.0] * len(phase.waits)
 
     @property
     def samples(self) -> list[float]:
@@ -42,7 +50,7 @@ class Sampler:
 
     def continue_call(self, seconds: float) -> bool:
         """Whether the call has ended. Its time is only that of the slices which it had."""
-        reply = self.worker.resume(seconds)
+        reply, self.is_sliced = self.worker.resume(seconds), True
         for name, ((last, length, wait),) in reply["phases"].items() if reply else ():
             first, slices = last - length, self.worker.slices
             within = (min(end, last) - max(start, first) for start, end in slices)
@@ -54,7 +62,7 @@ class Sampler:
         self.phases[phase].waits.append(wait)
 
     def peak_memory(self) -> int:
-        return int(self.worker.ask("memory")["peak"])
+        return max(int(self.worker.ask("memory")["peak"]), self.family_peak)
 
 
 def take(plans: Mapping[Sampler, Schedule]) -> None:

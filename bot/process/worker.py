@@ -12,6 +12,7 @@ from typing import Any
 
 from bot.errors import BenchmarkError, TimedOutError, WorkerKilledError, blaming
 from bot.process.channel import Channel
+from bot.process.family import WATCH_INTERVAL, Family, PeakWatch
 from bot.process.launchers import Launcher
 
 MAX_ERROR_LENGTH = 1500
@@ -38,8 +39,11 @@ class Worker:
         self._noun, self._crash, self._blame = noun, crash, blame
         self._channel = Channel(timeout)
         self._status: int | None = None
+        self._worked = 0.0
         self.slices: list[tuple[float, float]] = []
         """From when to when it has worked on the last request."""
+        self.family: Family | None = None
+        """Set for work that may start processes, which then rest whenever it does."""
         try:
             with blaming(*blame):
                 self.pid = launcher.fork(self._channel.far_end)
@@ -57,9 +61,20 @@ class Worker:
             pass
         return reply
 
+    def ask_watched(self, watch: PeakWatch, do: str, **arguments: Any) -> None:
+        """While it works, `watch` looks at its memory and that of its family."""
+        self.request(do, **arguments)
+        while self.resume(WATCH_INTERVAL) is None:
+            watch.look(self.processes())
+        for _ in range(2):
+            watch.look(self.processes())
+
+    def processes(self) -> list[int]:
+        return [self.pid, *(self.family.members if self.family else ())]
+
     def request(self, do: str, **arguments: Any) -> None:
         """Nothing happens until `resume`."""
-        self.slices = []
+        self.slices, self._worked = [], 0.0
         with self._reporting():
             self._channel.socket.sendall(json.dumps({"do": do, **arguments}).encode() + b"\n")
 
@@ -67,11 +82,16 @@ class Worker:
         """Let it work for at most that long. Returns its reply, if that came."""
         with self._reporting():
             start = time.perf_counter()
+            if self.family:
+                self.family.send(signal.SIGCONT)
             os.kill(self.pid, signal.SIGCONT)
             reply = self._channel.receive() if self._channel.wait(seconds) else None
             os.kill(self.pid, signal.SIGSTOP)
             self.slices.append((start, time.perf_counter()))
-            if reply is None and sum(end - start for start, end in self.slices) >= self._timeout:
+            if self.family:
+                self.family.stop()
+            self._worked += self.slices[-1][1] - start
+            if reply is None and self._worked >= self._timeout:
                 raise TimedOutError.after(self._noun, self._timeout)
             if reply and (message := reply.get("error")):
                 kind = WorkerKilledError if OUT_OF_MEMORY.search(message) else BenchmarkError
@@ -80,6 +100,8 @@ class Worker:
 
     def close(self) -> None:
         if self.is_open:
+            if self.family:
+                self.family.send(signal.SIGKILL)
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
             self._channel.close()

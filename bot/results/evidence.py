@@ -38,6 +38,20 @@ class Run:
     """For one run of a harness, which has no samples: its value of each metric."""
     phases: dict[str, Phase] = field(default_factory=dict)
     """By metric. Together they make up each sample."""
+    sliced: bool = False
+    """Whether its calls alternated with the other side's in slices."""
+
+
+@dataclass(frozen=True)
+class Soak:
+    """Of a pair that lived for seconds. Its runs have no samples, only `reported` values."""
+
+    calls: int
+    """Of each side."""
+    first_change: float
+    """The log of head over base at its start."""
+    leak: float
+    """The bytes that the head keeps with each call, less the base's."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,7 @@ class Pair:
     base: Run
     head: Run
     seconds: float
+    soak: Soak | None = None
 
 
 @dataclass
@@ -59,6 +74,8 @@ class Evidence:
     alone: list[Run] = field(default_factory=list)
     reference: list[Run] = field(default_factory=list)
     """Those of the `reference`, which took turns with the runs in `alone`."""
+    soaks: list[Pair] = field(default_factory=list)
+    soak_rerun: list[Pair] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:

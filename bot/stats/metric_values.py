@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot.results.evidence import Pair, Run
-from bot.results.metrics import LONG_CALL, METRICS
+from bot.results.metrics import METRICS
 from bot.results.spread import spread
 
 LEAST_SHARE = 0.2
@@ -15,14 +15,14 @@ RATIO_TO_ZERO = 100
 """What a change counts as where a harness reports 0 on one side, as of allocations."""
 
 
-def undisturbed(run: Run) -> list[float]:
+def undisturbed(run: Run, by_clean_calls: bool = True) -> list[float]:
     """The samples less their waits. Dropping those calls would drop the slow ones most of all."""
     if not any(run.waits):
         return run.samples
     calls = list(zip(run.samples, run.waits, strict=True))
     clean = [sample for sample, wait in calls if not wait]
     net = (max(sample - wait, sample * LEAST_SHARE) for sample, wait in calls)
-    usual = statistics.median(clean) if clean else statistics.median(net)
+    usual = statistics.median(clean) if clean and by_clean_calls else statistics.median(net)
     samples, left_over = [], 0.0
     # Backwards, as the kernel books a wait when it ends, which can be a call later.
     for sample, wait in reversed(calls):
@@ -31,6 +31,15 @@ def undisturbed(run: Run) -> list[float]:
         samples.append(sample - min(wait + left_over, excess))
         left_over = max(wait - excess, 0.0)
     return samples[::-1]
+
+
+def undisturbed_alike(base: Run, head: Run) -> tuple[list[float], list[float]]:
+    """By one rule for both sides, or the difference between two rules would count as a change."""
+    if base.sliced or head.sliced:
+        # Slices give both sides the same share of waits, more exactly than a count could.
+        return base.samples, head.samples
+    have_clean_calls = not any(run.waits and all(run.waits) for run in (base, head))
+    return undisturbed(base, have_clean_calls), undisturbed(head, have_clean_calls)
 
 
 def value(runs: Sequence[Run], metric: str) -> float | None:
@@ -57,15 +66,19 @@ def summarize(runs: Sequence[Run]) -> dict[str, float]:
 
 def log_change(pair: Pair, metric: str) -> float | None:
     """One pair's estimate of log(head / base), with the sign turned so that positive is worse."""
-    if pair.base.samples and statistics.median(pair.base.samples) > LONG_CALL:
-        # Slices give both sides the same share of waits, more exactly than a count could.
-        pair = replace(pair, base=replace(pair.base, waits=[]), head=replace(pair.head, waits=[]))
     if metric in pair.base.phases and metric in pair.head.phases:
         pair = replace(pair, base=_phase(pair.base, metric), head=_phase(pair.head, metric))
         metric = "latency"
+    if any(pair.base.waits) or any(pair.head.waits):
+        before, after = undisturbed_alike(pair.base, pair.head)
+        pair = Pair(
+            replace(pair.base, samples=before, waits=[]),
+            replace(pair.head, samples=after, waits=[]),
+            pair.seconds,
+        )
     if metric == "latency" and pair.base.samples:
         # Call against call, because neighbours in time met the same noise.
-        calls = zip(undisturbed(pair.base), undisturbed(pair.head), strict=True)
+        calls = zip(pair.base.samples, pair.head.samples, strict=True)
         return statistics.median(math.log(head / base) for base, head in calls)
     base, head = value([pair.base], metric), value([pair.head], metric)
     if base is None or head is None:
@@ -85,7 +98,7 @@ def _phase(run: Run, metric: str) -> Run:
     """As a run whose samples are its calls."""
     phase = run.phases[metric]
     waits = [wait / phase.calls for wait in phase.waits] if run.waits else []
-    return Run([sample / phase.calls for sample in phase.samples], waits)
+    return Run([sample / phase.calls for sample in phase.samples], waits, sliced=run.sliced)
 
 
 def _percentile(percent: int) -> Callable[[list[float]], float]:

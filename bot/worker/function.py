@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib.util
 import os
+import resource
 import sys
 import time
 import traceback
@@ -11,10 +12,9 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from . import unfinished
 from .run_queue import RunQueue
 from .timing import Timed
-
-LAZY = (types.CoroutineType, types.GeneratorType, types.AsyncGeneratorType)
 
 
 class Function(Timed):
@@ -35,13 +35,12 @@ class Function(Timed):
         start = time.perf_counter()
         with _reporting():
             result = self.phases[""]()
-        first_run = time.perf_counter() - start
-        if isinstance(result, LAZY):
-            raise ValueError(
-                f"The callable only makes a {type(result).__name__}, so no work would be timed. "
-                "Wrap it in `asyncio.run` or `list`."
-            )
-        self.queue = RunQueue(unless_crowded=True)
+            first_run = time.perf_counter() - start
+            # Only such a callable pays for having its results searched.
+            if unfinished.finish(result):
+                first_run = time.perf_counter() - start
+                self.phases = {"": unfinished.finishing(self.phases[""])}
+        self.queue, self._reaped = RunQueue(), _reaped()
         shapes = {key: list(item.shape) for key, item in feed.items() if hasattr(item, "shape")}
         return {
             "load_time": load_time,
@@ -53,11 +52,22 @@ class Function(Timed):
 
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
         with _reporting():
-            return super().time(calls, repeats)
+            timings = super().time(calls, repeats)
+        unfinished.refuse_any(self.returned)
+        return timings
+
+    def helpers(self) -> dict[str, Any]:
+        """Whether other threads, or children that have ended, took part in the calls."""
+        return {"threads": self.queue.is_misleading(), "children": _reaped() != self._reaped}
 
     def log_imports(self) -> dict[str, Any]:
         sys.modules["laggard_hook"].write_log()  # a worker is killed, and never exits
         return {}
+
+
+def _reaped() -> int:
+    """Grows with each child that ends, however brief."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
 
 
 def _import(path: str) -> types.ModuleType:
@@ -98,6 +108,8 @@ def _reporting() -> Iterator[None]:
     """An exception's text may hold anything, so it goes to the log and not into a report."""
     try:
         yield
+    except unfinished.UnfinishedError:
+        raise
     except BaseException as error:
         theirs = error.__traceback__
         while theirs and theirs.tb_frame.f_globals.get("__package__") == __package__:

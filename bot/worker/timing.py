@@ -18,6 +18,10 @@ class Timed:
     """What makes one sample, in order. Most work has one, without a name."""
     queue: RunQueue
 
+    def __init__(self) -> None:
+        self.returned: set[type] = set()
+        """The types of the results so far."""
+
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
         """By phase, the end, length and wait of each. With `repeats`, each is a mean of so many."""
         clock, timings = time.perf_counter_ns, {name: list[Any]() for name in self.phases}
@@ -25,21 +29,25 @@ class Timed:
         self.queue.longest_wait()
         for call, found in phases * calls:
             start = clock()
-            call()
+            kind = type(call())  # freeing the result is part of the call
             elapsed = max(clock() - start, 1)
+            self.returned.add(kind)
             wait = self.queue.longest_wait()
             wait = wait if wait > elapsed * LEAST_WAIT else 0
             found.append(((start + elapsed) / 1e9, elapsed / 1e9 / repeats, wait / 1e9 / repeats))
         return {"phases": timings}
 
     def memory(self) -> dict[str, Any]:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        """The peak of this process, or of a child that has ended."""
+        whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+        peak = max(resource.getrusage(who).ru_maxrss for who in whose)
         return {"peak": peak if sys.platform == "darwin" else peak * 1024}
 
 
 def _repeated(call: Callable[[], object], repeats: int) -> Callable[[], object]:
-    def loop() -> None:
-        for _ in range(repeats):
+    def loop() -> object:
+        for _ in range(repeats - 1):
             call()
+        return call()
 
     return loop if repeats > 1 else call

@@ -11,11 +11,15 @@ from bot.config import Case
 from bot.errors import BenchmarkError
 from bot.process import schedule, shell
 from bot.process.captured_output import CapturedOutput
+from bot.process.family import PeakWatch
 from bot.results.evidence import Pair, Run
 from bot.results.profile import Profile, after_warm_up
 from bot.workloads.profile_files import read_profile
 from bot.workloads.shared_context import Context
 from bot.workloads.user_code import UserCode
+
+LEAST_OVERLAP = 1.1
+"""Processes are added up if together they hold so many times what the largest does."""
 
 
 class Command(UserCode):
@@ -24,6 +28,8 @@ class Command(UserCode):
         self.output = CapturedOutput(context.scratch)
         """That of the last run."""
         self._warm_ups: dict[tuple[str, str], float] = {}
+        self._overlapping: set[str] = set()
+        """The cases whose processes add up, on either side."""
         self._profiles: dict[tuple[str, bool], list[Profile]] = {}
 
     def accepts(self, case: Case) -> bool:
@@ -50,7 +56,7 @@ class Command(UserCode):
             self._profiles[key] = after_warm_up(list(map(read_profile, files)))
         return self._profiles[key]
 
-    def execute(self, target: Target) -> shell.Outcome:
+    def execute(self, target: Target, watch: PeakWatch | None = None) -> shell.Outcome:
         settings = target.case.benchmark
         for written in filter(None, (settings.results, settings.profile)):
             _clear(target.root / written)
@@ -60,6 +66,7 @@ class Command(UserCode):
             self.context.cpus[: target.case.threads],
             settings.timeout,
             self.output,
+            watch,
             cwd=target.root,
             env=self.environment(target),
         )
@@ -73,12 +80,20 @@ class Command(UserCode):
         for _ in range(schedule.command_runs(slowest, targets[-1].case.gate)):
             for target in random.sample(targets, len(targets)):
                 outcomes[target.side].append(self._succeed(target))
-        return list(map(_as_run, outcomes.values()))
+        watches = {target.side: PeakWatch() for target in targets}
+        if targets[0].case.name in self._overlapping:
+            for _ in range(schedule.watched_calls(slowest)):
+                for target in random.sample(targets, len(targets)):
+                    self._succeed(target, watches[target.side])
+        return [_as_run(own, watches[side].peak) for side, own in outcomes.items()]
 
     def _warm_up(self, target: Target) -> float:
         """Once a side: the first run reads files from disk and compiles bytecode."""
         if (key := (target.case.name, target.side)) not in self._warm_ups:
-            self._warm_ups[key] = self._succeed(target).seconds
+            outcome = self._succeed(target, watch := PeakWatch())
+            self._warm_ups[key] = outcome.seconds
+            if watch.peak > outcome.peak_memory * LEAST_OVERLAP:
+                self._overlapping.add(target.case.name)
         return self._warm_ups[key]
 
     def _written_profile(self, target: Target) -> Path:
@@ -89,15 +104,15 @@ class Command(UserCode):
             )
         return file
 
-    def _succeed(self, target: Target) -> shell.Outcome:
+    def _succeed(self, target: Target, watch: PeakWatch | None = None) -> shell.Outcome:
         with target.blamed():
-            if (outcome := self.execute(target)).error:
+            if (outcome := self.execute(target, watch)).error:
                 raise outcome.error
         return outcome
 
 
-def _as_run(outcomes: list[shell.Outcome]) -> Run:
-    peak = statistics.median_low(outcome.peak_memory for outcome in outcomes)
+def _as_run(outcomes: list[shell.Outcome], together: int) -> Run:
+    peak = max(statistics.median_low(outcome.peak_memory for outcome in outcomes), together)
     return Run([each.seconds for each in outcomes], [0.0] * len(outcomes), peak_memory=peak)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from bot.build.builder import Builder, require_file
 from bot.build.target import Target
 from bot.config import Case
+from bot.process import family, schedule
 from bot.process.launchers import Launcher
 from bot.process.turns import Sampler
 from bot.process.watchdog import kill_descendants
@@ -34,6 +35,24 @@ class Function(UserCode, InWorker):
         require_file(builder.workdir(case.benchmark).root / path, path)
         return builder.target(case, side)
 
+    def holds_state(self, base: Target, head: Target) -> bool:
+        return True
+
+    def settle(self, samplers: list[Sampler]) -> None:
+        helpers = [sampler.worker.ask("helpers") for sampler in samplers]
+        has_children = any(own["children"] for own in helpers) or any(
+            sampler.worker.processes()[1:] for sampler in samplers
+        )
+        if has_children or any(own["threads"] for own in helpers):
+            for sampler in samplers:
+                sampler.forget_waits()
+        if has_children:
+            calls = schedule.watched_calls(max(sampler.call for sampler in samplers))
+            for sampler in samplers:
+                sampler.worker.ask_watched(watch := family.PeakWatch(), "time", calls=calls)
+                largest = family.largest_peak(sampler.worker.processes())
+                sampler.family_peak = max(watch.peak, largest)
+
     @contextlib.contextmanager
     def sampler(self, target: Target, **wishes: Any) -> Iterator[Sampler]:
         settings = target.case.benchmark
@@ -51,7 +70,9 @@ class Function(UserCode, InWorker):
             worker = Worker(launcher, settings.timeout, "function", CRASH, blame)
             cleanup.callback(worker.close)
             cleanup.callback(lambda: kill_descendants(worker.pid) if worker.is_open else None)
+            worker.family = family.Family(worker.pid)
             sampler = Sampler(worker, job)
+            worker.family.adopt_strays()
             if not self.is_checked(target):
                 worker.ask("log_imports")
                 with target.blamed():

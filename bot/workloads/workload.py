@@ -78,6 +78,14 @@ class Workload(Protocol):
 
     def pair(self, base: Target, head: Target, index: int) -> Pair: ...
 
+    def holds_state(self, base: Target, head: Target) -> bool:
+        """Whether the sides could come to differ only after many calls. If so, it has `soak`."""
+        return False
+
+    def soak(self, base: Target, head: Target, index: int, seconds: float) -> Pair:
+        """A long pair, condensed. The first may take `seconds`, and the rest make as many calls."""
+        raise TypeError(f"{type(self).__name__} holds no state.")
+
     def run(self, target: Target) -> Run: ...
 
     def run_beside(self, target: Target, reference: Target) -> list[Run]:

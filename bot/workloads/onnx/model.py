@@ -67,7 +67,9 @@ class Model(Sessions):
         with self.sampler(target) as model:
             fed = {"feed": model.job["feed"], "fed": model.loaded["shapes"]}
             with self._references.sampler(reference, **fed) as other:
+                self.warm_up(target.case.name, [model, other])
                 turns.take({each: plan_alone(target, each) for each in (model, other)})
+                self._references.settle([other])
                 return [self.result(target, model), self.result(reference, other)]
 
     def has_profile(self, case: Case) -> bool:
@@ -82,6 +84,7 @@ class Model(Sessions):
                     self.sampler(t, profile=str(self.context.scratch / t.side)) for t in group
                 )
                 samplers = list(map(running.enter_context, opened))
+                self.warm_up(head.case.name, samplers)
                 plan = plan or schedule.profiled(max(sampler.call for sampler in samplers))
                 self.play(group, samplers, plan)
                 traces = [Path(sampler.worker.ask("inspect")["path"]) for sampler in samplers]
