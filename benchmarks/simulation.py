@@ -13,13 +13,17 @@ import numpy as np
 
 from bot.compare.confirm import screen_and_confirm
 from bot.compare.rounds import Rounds, Trial
-from bot.results.evidence import Pair, Run
+from bot.results.evidence import UNKNOWN_MACHINE, Pair, Run
 from bot.results.findings import Verdict
 from bot.results.metrics import Gate
+from bot.results.report import Report
+from bot.stats.soak import condense
 
 THRESHOLD = 0.03
 GATE = Gate(THRESHOLD, dict.fromkeys(("latency", "mean", "peak_memory"), THRESHOLD))
 TURNS, CALLS, CALL, PAIR_SECONDS, TICK = 5, 2, 0.003, 0.14, 0.004
+FOLD = np.pi / 2 / np.log(2)
+SOAK_TURNS, SOAK_STEPS, SOAK_SECONDS, PAGE = 408, 24, 5.0, 4096
 
 
 @dataclass(frozen=True)
@@ -49,17 +53,19 @@ NOISES = {
 }
 
 
-def pair(rng, noise, change, share, index):
+def pair(rng, noise, change, share, index, turns=TURNS):
     """Head is `change` slower on `share` of its calls. Only preemption shows in the waits."""
-    slots = 2 * TURNS
-    level = np.cumsum(rng.normal(0, noise.drift, slots))
+    slots = 2 * turns
+    # A machine's speed wanders within bounds, so here the walk is folded back at a factor of 2.
+    walk = np.cumsum(rng.normal(0, noise.drift, slots))
+    level = np.arcsin(np.sin(walk * FOLD)) / FOLD
     level += np.log(1.4) * (np.cumsum(rng.random(slots) < noise.switch) % 2)
     level += np.log(2) * (rng.random(slots) < noise.burst)
-    level = rng.permuted(level.reshape(TURNS, 2), axis=1).T.repeat(CALLS, axis=1)
+    level = rng.permuted(level.reshape(turns, 2), axis=1).T.repeat(CALLS, axis=1)
     level += noise.process * rng.standard_t(noise.freedom, (2, 1))
     level += noise.call * rng.standard_t(noise.freedom, level.shape).clip(-30, 100)
     level[index % 2] += noise.order
-    level[1] += np.log1p(change) * (rng.random(TURNS * CALLS) < share)
+    level[1] += np.log1p(change) * (rng.random(turns * CALLS) < share)
     seconds = CALL * np.exp(level)
     waits = TICK * rng.poisson(noise.preemption * seconds)
     sides = zip((seconds + waits).tolist(), waits.tolist(), rng.normal(5e7, 1e5, 2), strict=True)
@@ -67,10 +73,55 @@ def pair(rng, noise, change, share, index):
     return Pair(*runs, PAIR_SECONDS)
 
 
-def decide(measures, gate=GATE, budget=3600, share=1.0):
+@dataclass(frozen=True)
+class State:
+    """What a side does only after many calls."""
+
+    stall: float = 0.0
+    """The calls' worth of time that every 300th takes more."""
+    ageing: float = 0.0
+    """How much slower the last call of a soak is than the first."""
+    kept: int = 0
+    """Bytes a call, up to a `limit`."""
+    limit: float = np.inf
+
+
+STEADY = State()
+UNCHANGED = [STEADY, State(stall=300), State(ageing=1), State(kept=1000), State(0, 0, 1000, 2e5)]
+
+
+def soak(rng, noise, states, index, _seconds):
+    """`states` are the base's and the head's. Allocators add a few pages at random."""
+    plain, calls = pair(rng, noise, 0, 1.0, index, SOAK_TURNS), np.arange(SOAK_TURNS * CALLS)
+    runs, memory = [], []
+    for run, state in zip((plain.base, plain.head), states, strict=True):
+        factor = 1 + state.ageing * calls / len(calls) + state.stall * (calls % 300 == 299)
+        samples = (np.array(run.samples) - run.waits) * factor + run.waits
+        runs.append(Run(samples.tolist(), run.waits, peak_memory=run.peak_memory))
+        kept = np.minimum(state.kept * np.linspace(0, len(calls), SOAK_STEPS + 1), state.limit)
+        memory.append((kept + PAGE * np.cumsum(rng.poisson(0.2, len(kept)))).astype(int).tolist())
+    return condense(Pair(*runs, SOAK_SECONDS), memory, len(calls))
+
+
+def stateful(rng, noise, base, head, gate=GATE, budget=3600):
+    """The report on a pull request with one benchmark, whose short pairs show no change."""
+    measures = {"f": functools.partial(pair, rng, noise, 0, 1.0)}
+    soaker = functools.partial(soak, rng, noise, (base, head))
+    ((evidence, findings),) = decide(measures, gate, budget, soaker=soaker)
+    return Report("", "base", "head", UNKNOWN_MACHINE, findings, [], [evidence], [])
+
+
+def failed_checks(rng, noise, requests):
+    """Of unchanged pull requests that are soaked, those with an exit code other than 0."""
+    states = itertools.islice(itertools.cycle(UNCHANGED), requests)
+    return sum(stateful(rng, noise, state, state).exit_code != 0 for state in states)
+
+
+def decide(measures, gate=GATE, budget=3600, share=1.0, soaker=None):
     """The evidence and the findings of each benchmark. `measures` make their pairs, by name."""
     gates = {Trial(name, name, measure): gate for name, measure in measures.items()}
-    return screen_and_confirm(gates, Rounds(lambda: None, lambda *_: None), budget, share)
+    soakers = dict.fromkeys(gates, soaker) if soaker else {}
+    return screen_and_confirm(gates, Rounds(lambda: None, lambda *_: None), budget, share, soakers)
 
 
 def compare(rng, noise, changes, share=1.0):
@@ -115,15 +166,18 @@ def main():
     parser.add_argument("--singles", type=int, default=2000, help="requests with 1 benchmark")
     parser.add_argument("--suites", type=int, default=20, help="requests with 200 benchmarks")
     parser.add_argument("--slower", type=int, default=100, help="requests with a slowdown")
+    parser.add_argument("--soaked", type=int, default=1000, help="requests that hold state")
     parser.add_argument("--noise", nargs="+", choices=NOISES, default=list(NOISES))
     options = parser.parse_args()
     single, suites, slower = options.singles, options.suites, options.slower
+    soaked = options.soaked
     for name in options.noise:
         rng, noise = np.random.default_rng(list(NOISES).index(name)), NOISES[name]
         covered, undecided = coverage(rng, noise, 4 * slower)
         print(
             f"{name:16} false comments: {false_comments(rng, noise, 1, single)} of {single} with 1,"
             f" {false_comments(rng, noise, 200, suites)} of {suites} with 200;"
+            f" failed checks: {failed_checks(rng, noise, soaked)} of {soaked} soaked;"
             f" confirmed {confirmed(rng, noise, slower)} of {slower};"
             f" one call in five {confirmed(rng, noise, slower, 0.5, 0.2, others=0)} of {slower};"
             f" coverage {covered:.1%}; inconclusive {undecided:.1%}",
