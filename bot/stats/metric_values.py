@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot.results.evidence import Pair, Run
-from bot.results.metrics import METRICS
+from bot.results.metrics import METRICS, OF_HARNESSES
 from bot.results.spread import spread
 
 LEAST_SHARE = 0.2
@@ -69,7 +69,7 @@ def log_change(pair: Pair, metric: str) -> float | None:
     if metric in pair.base.phases and metric in pair.head.phases:
         pair = replace(pair, base=_phase(pair.base, metric), head=_phase(pair.head, metric))
         metric = "latency"
-    if any(pair.base.waits) or any(pair.head.waits):
+    if metric not in _NOT_OF_CALLS and (any(pair.base.waits) or any(pair.head.waits)):
         before, after = undisturbed_alike(pair.base, pair.head)
         pair = Pair(
             replace(pair.base, samples=before, waits=[]),
@@ -115,6 +115,7 @@ def _mean(run: Run) -> float:
     return statistics.fmean(undisturbed(run))
 
 
+_NOT_OF_CALLS = {"load_time", "first_run", "peak_memory", "gpu_memory", "model_size", *OF_HARNESSES}
 # Tails need every sample. The rest are medians over processes, as each has an offset of its own.
 _POOLED: dict[str, Callable[[list[float]], float]] = {
     "stddev": spread,

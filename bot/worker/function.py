@@ -13,11 +13,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import unfinished
-from .run_queue import RunQueue
+from .run_queue import SharedRunQueue
 from .timing import Timed
 
 
 class Function(Timed):
+    queue: SharedRunQueue
+
     def load(self, job: dict[str, Any]) -> dict[str, Any]:
         if job["cpus"] and sys.platform == "linux":
             os.sched_setaffinity(0, job["cpus"])
@@ -40,7 +42,7 @@ class Function(Timed):
             if unfinished.finish(result):
                 first_run = time.perf_counter() - start
                 self.phases = {"": unfinished.finishing(self.phases[""])}
-        self.queue, self._reaped = RunQueue(), _reaped()
+        self.queue, self._reaped = SharedRunQueue(), _reaped()
         shapes = {key: list(item.shape) for key, item in feed.items() if hasattr(item, "shape")}
         return {
             "load_time": load_time,
@@ -57,7 +59,7 @@ class Function(Timed):
         return timings
 
     def helpers(self) -> dict[str, Any]:
-        """Whether other threads, or children that have ended, took part in the calls."""
+        """Whether threads, or children that have ended, spoil the count of its waits."""
         return {"threads": self.queue.is_misleading(), "children": _reaped() != self._reaped}
 
     def log_imports(self) -> dict[str, Any]:

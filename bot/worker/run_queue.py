@@ -6,6 +6,7 @@ import sys
 import time
 
 MOST_UNSEEN = 0.05  # of the process's CPU time
+MOST_IDLE = 0.1  # of a busy CPU's time
 
 
 class RunQueue:
@@ -13,37 +14,67 @@ class RunQueue:
 
     def __init__(self) -> None:
         self._waited = {os.open(path, os.O_RDONLY): 0 for path in _threads()}
-        self._start = self._ran(), time.process_time_ns()
 
-    def longest_wait(self) -> int:
-        """The most nanoseconds that one thread has waited since the last look."""
-        longest = 0
+    def wait(self, elapsed: int) -> int:
+        """The nanoseconds by which a call was held up, if it began at the last look."""
+        return max(self._waits(), default=0)
+
+    def _waits(self) -> list[int]:
+        waits = []
         for file, before in self._waited.items():
-            try:
-                self._waited[file] = int(os.pread(file, 64, 0).split()[1])
-            except ProcessLookupError:  # a provider's helper thread has ended
-                continue
-            longest = max(longest, self._waited[file] - before)
-        return longest
+            self._waited[file] = max(_counts(file)[1], before)
+            waits.append(self._waited[file] - before)
+        return waits
+
+
+class SharedRunQueue(RunQueue):
+    """For threads that may share a CPU, and hand work to each other."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cpus = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+        self._ticks, self._cpu_time = self._idle_and_all(), time.process_time_ns()
+        self._unseen_before, self._start = self._unseen(), self._cpu_time
+
+    def wait(self, elapsed: int) -> int:
+        waits, before = self._waits(), self._cpu_time
+        self._cpu_time = time.process_time_ns()
+        if self._cpus[1:]:
+            return max(waits, default=0)
+        # On one CPU their waits add up, except while one of them has it.
+        return max(min(sum(waits), elapsed - (self._cpu_time - before)), 0)
 
     def is_misleading(self) -> bool:
-        """Whether threads waited for each other, which is their work, or some were not covered."""
-        if sys.platform != "linux" or not self._waited:
+        """Whether threads that it does not cover did work, or its own may have caused the waits."""
+        if not self._waited:
             return False
-        total = time.process_time_ns() - self._start[1]
-        unseen = total - (self._ran() - self._start[0])
-        threads = max(len(self._waited), len(_threads()))
-        return threads > len(os.sched_getaffinity(0)) or unseen > total * MOST_UNSEEN
+        total = time.process_time_ns() - self._start
+        if self._unseen() - self._unseen_before > total * MOST_UNSEEN:
+            return True
+        idle, ticks = (now - before for now, before in zip(self._idle_and_all(), self._ticks))
+        is_crowded = len(self._waited) > len(self._cpus)
+        return is_crowded and (len(self._cpus) > 1 or idle > ticks * MOST_IDLE)
 
-    def _ran(self) -> int:
-        time.thread_time_ns()  # brings this thread's count up to date
-        total = 0
-        for file in self._waited:
-            try:
-                total += int(os.pread(file, 64, 0).split()[0])
-            except ProcessLookupError:
-                continue
-        return total
+    def _unseen(self) -> int:
+        return time.process_time_ns() - sum(_counts(file)[0] for file in self._waited)
+
+    def _idle_and_all(self) -> tuple[int, int]:
+        """The clock ticks of its first CPU."""
+        if self._waited:
+            with open("/proc/stat") as file:
+                for name, *counts in map(str.split, file):
+                    if name == f"cpu{self._cpus[0]}":
+                        return int(counts[3]) + int(counts[4]), sum(map(int, counts[:8]))
+        return 0, 0
+
+
+def _counts(file: int) -> tuple[int, int]:
+    """The nanoseconds that a thread has run and waited."""
+    try:
+        ran, waited, _ = os.pread(file, 64, 0).split()
+    except ProcessLookupError:  # it has ended
+        return 0, 0
+    return int(ran), int(waited)
 
 
 def _threads() -> list[str]:

@@ -26,13 +26,13 @@ class Timed:
         """By phase, the end, length and wait of each. With `repeats`, each is a mean of so many."""
         clock, timings = time.perf_counter_ns, {name: list[Any]() for name in self.phases}
         phases = [(_repeated(call, repeats), timings[name]) for name, call in self.phases.items()]
-        self.queue.longest_wait()
+        self.queue.wait(0)
         for call, found in phases * calls:
             start = clock()
             kind = type(call())  # freeing the result is part of the call
             elapsed = max(clock() - start, 1)
             self.returned.add(kind)
-            wait = self.queue.longest_wait()
+            wait = self.queue.wait(elapsed)
             wait = wait if wait > elapsed * LEAST_WAIT else 0
             found.append(((start + elapsed) / 1e9, elapsed / 1e9 / repeats, wait / 1e9 / repeats))
         return {"phases": timings}

@@ -35,8 +35,8 @@ class Habits:
 
     schedule: Schedule | None = None
     warm_up: int | None = None
-    call: float = 0.0
-    """The slower side's usual time, as of the last pair."""
+    call: float = math.inf
+    """The slower side's usual time, in the pair that was least disturbed."""
     soak_length: soak.Length | None = None
     fit_together: bool = True
     shapes: dict[str, dict[str, list[int]]] = field(default_factory=dict)
@@ -81,7 +81,7 @@ class InWorker(Workload):
                 f"The inputs of {head.case.name} differ in name or shape between the sides."
             )
         usual = map(metric_values.undisturbed, runs.values())
-        habits.call = max(map(statistics.median, usual))
+        habits.call = min(habits.call, max(map(statistics.median, usual)))
         return Pair(runs["base"], runs["head"], time.perf_counter() - start)
 
     def holds_state(self, base: Target, head: Target) -> bool:

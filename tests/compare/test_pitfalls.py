@@ -28,7 +28,7 @@ BY_SIZE = "import time\n\ndef prepare():\n    return lambda x: time.sleep({})\n"
 
 def test_the_idle_side_is_stopped(project, tmp_path, monkeypatch):
     monkeypatch.setenv("MEETING", str(tmp_path / "temp"))
-    config = entry("f", function="f.py:prepare", threshold="900%", budget="1 s")
+    config = entry("f", function="f.py:prepare", threshold="900%", budget="1 ms")
     project.commit({"laggard.toml": config, "f.py": TAKES_TURNS})
     project.write({"f.py": TAKES_TURNS + "# changed"})
     project.laggard("compare")
@@ -44,7 +44,7 @@ def test_loading_and_the_first_call_stay_out_of_the_latency(project):
 
 def test_a_slowdown_at_one_size_is_found_by_the_sweep(project):
     config = entry(
-        "f", function="f.py:prepare", inputs="x.npz", rows=[1, 64], threshold="200%", budget="1 s"
+        "f", function="f.py:prepare", inputs="x.npz", rows=[1, 64], threshold="200%", budget="1 ms"
     )
     files = {"laggard.toml": config, "x.npz": npz(x=np.zeros((1, 1)))}
     project.commit(files | {"f.py": BY_SIZE.format("0.001")})

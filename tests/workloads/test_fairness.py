@@ -1,5 +1,6 @@
 """Both sides of a pair get the same calls and corrections, and answer for their children."""
 
+import itertools
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from support.project import entry
 from bot.process.schedule import Schedule
 from bot.results.evidence import Pair, Run
 from bot.stats import metric_values
+from bot.worker.run_queue import SharedRunQueue
 
 BRIEF = {"threshold": "1000000%", "budget": "1 ms"}
 COUNTS = """
@@ -47,15 +49,26 @@ def test_a_side_that_hands_its_work_to_a_thread_is_treated_like_the_other(projec
     pairs = project.laggard("compare").data["evidence"][0]["screening"]
     assert len({file.stat().st_size for file in tmp_path.glob("temp/*.calls")}) == 1
     assert min(pairs[0]["head"]["samples"]) >= 0.002
-    assert not any(any(pair[side]["waits"]) for pair in pairs for side in ("base", "head"))
 
 
 @on_linux
 def test_a_functions_children_add_up_and_rest_with_it(project, tmp_path):
     project.commit({"laggard.toml": entry("f", function="f.py:prepare", **BRIEF), "f.py": FORKS})
     project.write({"f.py": FORKS + "# changed"})
-    assert 100e6 < project.laggard("compare").finding("f", "peak_memory")["head"] < 140e6
+    result = project.laggard("compare")
+    assert 100e6 < result.finding("f", "peak_memory")["head"] < 140e6
     assert (tmp_path / "temp/T").exists()
+    pairs = result.data["evidence"][0]["screening"]
+    assert not any(any(pair[side]["waits"]) for pair in pairs for side in ("base", "head"))
+
+
+@on_linux
+def test_waits_on_one_cpu_add_up_to_at_most_the_time_without_it(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0})
+    monkeypatch.setattr("time.process_time_ns", itertools.count(step=10).__next__)
+    monkeypatch.setattr(SharedRunQueue, "_waits", lambda _: [4, 3])
+    (queue := SharedRunQueue()).wait(0)
+    assert [queue.wait(elapsed) for elapsed in (30, 15, 10)] == [7, 5, 0]
 
 
 @on_linux
