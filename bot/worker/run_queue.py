@@ -39,10 +39,13 @@ class SharedRunQueue(RunQueue):
     def wait(self, elapsed: int) -> int:
         waits, before = self._waits(), self._cpu_time
         self._cpu_time = time.process_time_ns()
-        if self._cpus[1:]:
-            return max(waits, default=0)
-        # On one CPU their waits add up, except while one of them has it.
-        return max(min(sum(waits), elapsed - (self._cpu_time - before)), 0)
+        if not waits:
+            return 0
+        ran = self._cpu_time - before
+        # Waits add up where threads work one after another, and overlap where they work at once.
+        held_up = min(sum(waits), max(*waits, elapsed - ran))
+        # While its own threads fill the CPUs, they wait for each other.
+        return max(min(held_up, elapsed - ran // len(self._cpus)), 0)
 
     def is_misleading(self) -> bool:
         """Whether threads that it does not cover did work, or its own may have caused the waits."""
@@ -52,20 +55,21 @@ class SharedRunQueue(RunQueue):
         if self._unseen() - self._unseen_before > total * MOST_UNSEEN:
             return True
         idle, ticks = (now - before for now, before in zip(self._idle_and_all(), self._ticks))
-        is_crowded = len(self._waited) > len(self._cpus)
-        return is_crowded and (len(self._cpus) > 1 or idle > ticks * MOST_IDLE)
+        return len(self._waited) > len(self._cpus) and idle > ticks * MOST_IDLE
 
     def _unseen(self) -> int:
         return time.process_time_ns() - sum(_counts(file)[0] for file in self._waited)
 
     def _idle_and_all(self) -> tuple[int, int]:
-        """The clock ticks of its first CPU."""
+        """The clock ticks of its CPUs."""
+        idle, ticks, names = 0, 0, {f"cpu{cpu}" for cpu in self._cpus}
         if self._waited:
             with open("/proc/stat") as file:
                 for name, *counts in map(str.split, file):
-                    if name == f"cpu{self._cpus[0]}":
-                        return int(counts[3]) + int(counts[4]), sum(map(int, counts[:8]))
-        return 0, 0
+                    if name in names:
+                        idle += int(counts[3]) + int(counts[4])
+                        ticks += sum(map(int, counts[:8]))
+        return idle, ticks
 
 
 def _counts(file: int) -> tuple[int, int]:

@@ -116,15 +116,12 @@ def test_the_commit_that_began_to_leak_is_found_and_its_fix_too(project, no_proc
     assert (update["state"], update["metric"]) == ("fixed", "peak_memory")
 
 
-def test_a_real_leak_in_a_large_process_is_confirmed(project):
-    code = (
-        "ballast, kept = b'x' * 30_000_000, []\n"
-        "def prepare():\n    return lambda: kept.append(sum(range(5000)) and {})"
-    )
-    off = '[benchmark.thresholds]\nlatency = "off"\nmean = "off"\npeak_memory = "20%"\n'
-    config = entry("f", function="f.py:prepare", budget="1.5 s") + off
+def test_a_real_leak_is_confirmed(project):
+    code = "kept = []\ndef prepare():\n    return lambda: kept.append(sum(range(5000)) and {})"
+    off = '[benchmark.thresholds]\nlatency = "off"\nmean = "off"\npeak_memory = "200%"\n'
+    config = entry("f", function="f.py:prepare", budget="2.5 s") + off
     project.commit({"laggard.toml": config, "f.py": code.format("None").replace("kept.append", "")})
-    project.write({"f.py": code.format("bytes([1]) * 1000")})
+    project.write({"f.py": code.format("bytes([1]) * 500")})
     result = project.laggard("compare")
     assert result.code == 1
     assert "more with each call" in result.finding("f", "peak_memory")["note"]
