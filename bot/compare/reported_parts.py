@@ -22,7 +22,8 @@ def discover(whole: Plan, workloads: Workloads) -> Plan:
         else:
             entries.append(alone)
     for sides in whole.paired:
-        base, head = map(workloads.of(sides.head.case).discover, (sides.base, sides.head))
+        # The head first, as its names are the ones that the base's parts take.
+        head, base = map(workloads.of(sides.head.case).discover, (sides.head, sides.base))
         entries += _paired_parts(sides, base, head) if base and head else [sides]
     return Plan.of(entries)
 

@@ -4,6 +4,7 @@ import itertools
 import math
 import statistics
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from bot.errors import FormatError
 from bot.formats.quantities import Quantity, quantity
@@ -59,6 +60,11 @@ def measured(
 def failed(name: str, reason: str, kind: Quantity = SECONDS, count: int = 1) -> Result:
     about = name, kind.metric, kind.unit, kind.higher_is_better
     return Result(*about, failure=reason, failed_samples=count)
+
+
+def with_parameters(result: Result, given: Mapping[str, object] | None, family: str = "") -> Result:
+    parameters = {key: str(value) for key, value in (given or {}).items()}
+    return replace(result, parameters=parameters, family=family)
 
 
 def named(metric: str, unit: str) -> Quantity:

@@ -26,6 +26,9 @@ class Result:
     failure: str = ""
     """Set even if only some samples failed."""
     failed_samples: int = 0
+    parameters: dict[str, str] = field(default_factory=dict)
+    family: str = ""
+    """Its name without any parameters."""
 
 
 @dataclass(frozen=True)

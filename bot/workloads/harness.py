@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from bot.build.target import Target
 from bot.config import Case
 from bot.errors import BenchmarkError, FormatError
+from bot.formats import namesakes
 from bot.results.evidence import Pair, Run
 from bot.results.grouping import grouped
 from bot.results.other_tools import Result
@@ -57,7 +58,7 @@ class Harness(Command):
         self._round = {key: run for key, run in self._round.items() if not run.is_used}
 
     def pair(self, base: Target, head: Target, index: int) -> Pair:
-        runs = list(map(self._this_round, [base, head] if index % 2 == 0 else [head, base]))
+        runs = list(map(self._this_round, [head, base] if index % 2 == 0 else [base, head]))
         for run in runs:
             run.is_used = True
         return Pair(self.run(base), self.run(head), sum(run.seconds for run in runs))
@@ -79,12 +80,21 @@ class Harness(Command):
             run, start = self._round.setdefault(key, HarnessRun()), time.perf_counter()
             try:
                 run.error = self.execute(target).error
-                run.results = self._read(target, has_logged=bool(run.error))
+                run.results = self._matched(target, self._read(target, bool(run.error)))
             except BenchmarkError as error:
                 run.error = run.error or error
             run.seconds = time.perf_counter() - start
             self._first.setdefault(key, run)
         return self._round[key]
+
+    def _matched(self, target: Target, found: dict[str, list[Result]]) -> dict[str, list[Result]]:
+        """The base's results take the names that the head has for the same parameters."""
+        head = self._first.get((target.case.whole_name, False))
+        if target.side != "base" or not head:
+            return found
+        sides = ({name: own[0] for name, own in side.items()} for side in (found, head.results))
+        names = namesakes.matched(*sides)
+        return {names.get(name, name): own for name, own in found.items()}
 
     def _read(self, target: Target, has_logged: bool) -> dict[str, list[Result]]:
         from bot.formats import text  # the readers take 30 ms to import
@@ -110,6 +120,8 @@ class Harness(Command):
                 name = f"{target.case.whole_name}[{result.name}]"
                 self.output.log(f"{name} failed: {result.failure}", False)
         require_few(len(named))
+        if any(namesakes.RANKED.search(name) for name in named):
+            self.context.notes.append(f"{target.case.whole_name}: {namesakes.NOTE}")
         return dict(named)
 
 

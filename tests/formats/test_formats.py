@@ -153,7 +153,10 @@ def test_pytest_may_print_its_results():
 
 def test_entries_of_one_name_are_not_mixed():
     entries = [{"name": "a", "unit": "s", "value": value} for value in (1, "2")]
-    assert [(result.name, result.value) for result in read(entries)] == [("a", 1), ("a #2", 2)]
+    assert [(result.name, result.value) for result in read(entries)] == [
+        ("a #1 of 2", 1),
+        ("a #2 of 2", 2),
+    ]
 
 
 @pytest.mark.parametrize(

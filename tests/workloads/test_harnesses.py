@@ -46,7 +46,7 @@ def test_each_result_gets_a_verdict_from_shared_alternating_runs(project, tmp_pa
     }
     assert (result.code, result.finding("h[a]")["change"]) == (1, pytest.approx(1))
     # Four pairs to screen, six fresh ones to confirm, and the new result's four runs.
-    assert (tmp_path / "order").read_text() == "bhhb" * 5 + "hhhh"
+    assert (tmp_path / "order").read_text() == "hbbh" * 5 + "hhhh"
     assert "h[steady] throughput" in result.output
     picked = project.laggard("compare", "--only", "h[same]", "--only", "h[typo]")
     assert picked.verdicts() == {"h[same]": "unchanged", "h[typo]": "failed"}

@@ -13,6 +13,7 @@ from typing import Any
 
 from bot.config.values import FORMATS
 from bot.errors import FormatError
+from bot.formats import namesakes
 from bot.formats.json_models import validated
 from bot.formats.text import documents
 from bot.results.other_tools import Result, Session
@@ -76,15 +77,17 @@ def _has(document: Any, path: str) -> bool:
 
 
 def _joined(sessions: list[Session]) -> Session:
-    """A command may run several programs. Entries that share a name are numbered, not mixed."""
-    seen: Counter[tuple[str, str]] = Counter()
-    results: dict[tuple[str, str], Result] = {}
-    for result in (result for session in sessions for result in session.results):
-        key = result.name, result.metric
-        # An equal one is dropped, as hyperfine exports everything again after each command.
-        if results.setdefault(key, result) != result:
-            seen[key] += 1
-            name = f"{result.name} #{seen[key] + 1}"
-            results[name, result.metric] = replace(result, name=name)
+    """A command may run several programs. Entries that share a name are told apart, not mixed."""
+    results: list[Result] = []
+    seen: Counter[str] = Counter()
+    for session in sessions:
+        # What an earlier one had is dropped, as hyperfine exports all again after each command.
+        own: Counter[str] = Counter()
+        for result in session.results:
+            own[key := repr(result) if sessions[1:] else ""] += 1
+            if own[key] > seen[key]:
+                seen[key] += 1
+                results.append(result)
+    results, shared = namesakes.told_apart(results)
     notes = list(dict.fromkeys(note for session in sessions for note in session.notes))
-    return replace(sessions[0], results=list(results.values()), notes=notes)
+    return replace(sessions[0], results=results, notes=notes + shared)

@@ -26,6 +26,8 @@ class Entry(JsonModel):
     run_name: Name | None = None
     run_type: Literal["iteration", "aggregate"] | None = None
     aggregate_name: str = ""
+    family_index: int = 0
+    per_family_instance_index: int = 0
     repetitions: int = 0
     time_unit: Literal["ns", "us", "ms", "s"] = "ns"
     real_time: Number | None = None
@@ -56,20 +58,20 @@ class File(JsonModel):
 
 
 def read(file: File) -> Session:
-    runs: dict[str, list[Entry]] = defaultdict(list)
-    aggregates: dict[str, dict[str, Entry]] = defaultdict(dict)
+    runs: dict[tuple[str, int, int], list[Entry]] = defaultdict(list)
+    aggregates: dict[tuple[str, int, int], dict[str, Entry]] = defaultdict(dict)
     notes = []
     for entry in file.benchmarks:
         name, aggregate = entry.identity()
+        # A name that is registered twice is two benchmarks, and not two repetitions of one.
+        key = name, entry.family_index, entry.per_family_instance_index
         if entry.skipped:
             notes.append(f"{name} was skipped: {entry.skip_message}")
         elif not aggregate:
-            runs[name].append(entry)
+            runs[key].append(entry)
         elif aggregate in ("mean", "median", "stddev"):
-            aggregates[name][aggregate] = entry
-    results = [
-        r for name in runs | aggregates for r in _results(name, runs[name], aggregates[name])
-    ]
+            aggregates[key][aggregate] = entry
+    results = [r for key in runs | aggregates for r in _results(key[0], runs[key], aggregates[key])]
     return Session(results, {"context": picked(file.context, *CONTEXT)}, notes=notes)
 
 

@@ -1,10 +1,11 @@
 """What `hyperfine --export-json` writes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bot.formats.json_models import JsonModel, Name, Number, Summary
 from bot.formats.quantities import quantity
-from bot.formats.samples import SECONDS, failed, measured, named
+from bot.formats.samples import SECONDS, failed, measured, named, with_parameters
 from bot.results.other_tools import Result
 
 SIGNS = ["results.0.command"]
@@ -12,6 +13,7 @@ SIGNS = ["results.0.command"]
 
 class Entry(Summary):
     command: Name
+    parameters: dict[str, Any] | None = None
     user: Number | None = None
     system: Number | None = None
     times: list[Number] | None = None
@@ -25,7 +27,7 @@ class File(JsonModel):
 
 
 def read(file: File) -> list[Result]:
-    return [result for entry in file.results for result in _results(entry)]
+    return [with_parameters(r, entry.parameters) for entry in file.results for r in _results(entry)]
 
 
 def _results(entry: Entry) -> Iterator[Result]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bot.formats.json_models import JsonModel, Name, Number, Summary, picked, validated
-from bot.formats.samples import SECONDS, measured
+from bot.formats.samples import SECONDS, measured, with_parameters
 from bot.results.other_tools import Result, Session
 
 SIGNS = ["benchmarks.0.stats"]
@@ -17,6 +17,7 @@ class Stats(Summary):
 class Entry(JsonModel):
     name: Name
     fullname: Name | None = None
+    params: dict[str, Any] | None = None
     stats: Stats
     options: dict[str, Any] = {}
 
@@ -41,4 +42,8 @@ def _result(entry: Entry) -> Result:
     name, stats = entry.fullname or entry.name, entry.stats
     samples = [sample for sample in stats.data if not isinstance(sample, str)]
     # People cut the long lists short and say so in them. The summary is still that of the whole.
-    return measured(name, SECONDS, samples if samples == stats.data else (), stats.stated)
+    result = measured(name, SECONDS, samples if samples == stats.data else (), stats.stated)
+    # An id such as `shape0` is only a position. An object's address differs from run to run.
+    params = {k: v for k, v in (entry.params or {}).items() if "UNSERIALIZABLE[" not in str(v)}
+    is_whole = len(params) == len(entry.params or {})
+    return with_parameters(result, params, name.partition("[")[0] if is_whole else name)

@@ -7,9 +7,11 @@ from typing import Any
 
 from pydantic import Field
 
+from bot.formats import namesakes
 from bot.formats.histories import dates
 from bot.formats.json_models import JsonModel, Name, Quotable, validated
 from bot.formats.quantities import Quantity, quantity
+from bot.results.grouping import grouped
 
 DIRECTIONS = {"customBiggerIsBetter": True, "customSmallerIsBetter": False}
 RATE_TOOLS = ("pytest", "benchmarkjs")
@@ -45,10 +47,13 @@ def entries(document: Any) -> Iterator[tuple[str, str, str, Quantity, float | No
     suites_with = Counter(name for _, name in pairs)
     for suite, upload in sorted(uploads, key=lambda pair: pair[1].date):
         time = dates.written(datetime.datetime.fromtimestamp(upload.date / 1000, datetime.UTC))
-        for bench in upload.benches:
-            name = f"{suite}: {bench.name}" if suites_with[bench.name] > 1 else bench.name
-            kind = _kind(bench.unit, upload.tool)
-            yield upload.commit.id, time, name, kind, bench.value
+        kinds = ((bench, _kind(bench.unit, upload.tool)) for bench in upload.benches)
+        alike = grouped(((bench.name, kind.metric), (kind, bench.value)) for bench, kind in kinds)
+        for (written, _), group in alike.items():
+            name = f"{suite}: {written}" if suites_with[written] > 1 else written
+            values = [value and value * kind.factor for kind, value in group]
+            for own, entry in zip(namesakes.ranked(name, values, len(group)), group, strict=True):
+                yield upload.commit.id, time, own, *entry
 
 
 def _kind(unit: str, tool: str) -> Quantity:
