@@ -5,6 +5,7 @@ from hypothesis import settings
 from support import action, models, octokit, scripted
 from support.github import GitHub
 from support.project import CONFIG, Project
+from support.served import Served
 from support.team import Team
 
 from bot.process.launchers import Launchers
@@ -31,6 +32,11 @@ def no_processes(monkeypatch):
     monkeypatch.setattr(Launchers, "start", lambda *_: None)
     monkeypatch.setattr(Project, "execute", Project.execute_here)
     monkeypatch.setattr(action.Job, "execute", action.Job.execute_here)
+
+
+@pytest.fixture
+def served(no_processes, monkeypatch):
+    monkeypatch.setattr(registry, "KINDS", [Served])
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def calibrate(workspace: Workspace) -> Calibration:
         own = thresholds.setdefault(case.own.name, off)
         for found in assessed:
             own[found.metric] = max(own.get(found.metric, 0.0), found.threshold)
-        missing = case.gate.thresholds.keys() - {found.metric for found in assessed}
+        missing = case.gate.thresholds.keys() - {*case.gate.floors, *(n.metric for n in assessed)}
         findings += [verdicts.unmeasurable(case.name, metric) for metric in missing]
     failures = [finding for finding in findings if finding.gated]
     return Calibration(noise, thresholds, failures, list(dict.fromkeys(executor.notes)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from bot.config import startup
 from bot.config.schema import Benchmark
 from bot.config.values import CPU, CUDA, TENSORRT
 from bot.results.metrics import OF_HARNESSES, PHASES, Gate
@@ -48,6 +49,8 @@ class Case:
     """For a model that generates, the metrics that time the parts of a sample."""
     shard: tuple[int, int] = (1, 1)
     """Which of how many shards it is in, where each has some of its parts."""
+    retired: Benchmark | None = None
+    """For a case that the head's config no longer has, the base's entry."""
 
     @property
     def names(self) -> list[str]:
@@ -107,12 +110,19 @@ class Case:
         settings, gated = self.benchmark, [*GATED_BY_DEFAULT, *self.phases]
         if self.reported:  # a harness's mean still holds the time that other work took
             gated = [self.reported[0], *{"peak_memory"}.intersection(self.reported)]
+        floors = {
+            name: startup.FLOOR
+            for name in startup.METRICS
+            if startup.has_default_gate(settings, name) and name not in gated and self._has(name)
+        }
         chosen = dict.fromkeys(gated, settings.threshold) | settings.thresholds
+        chosen |= dict.fromkeys(floors, startup.THRESHOLD)
         return Gate(
             settings.threshold,
             {name: value for name, value in chosen.items() if value and self._has(name)},
             {name: value for name, value in settings.limits.items() if self._has(name)},
             settings.budget,
+            floors,
         )
 
     def outgrows(self, other: "Case") -> bool:

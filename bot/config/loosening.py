@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot import units
+from bot.config import startup
 from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT, Case
 from bot.config.schema import STORED_TOLERANCE, Benchmark
 from bot.results.metrics import DEFAULT_BUDGET, METRICS
@@ -21,7 +22,9 @@ def loosened_keys(new: Benchmark, old: Benchmark) -> Iterator[Loosened]:
     if new.threshold > old.threshold:
         yield "threshold", "", old.threshold
     for metric in old.thresholds | new.thresholds:
-        if _threshold(new, metric) > (was := _threshold(old, metric, may_be_main=True)):
+        was = _threshold(old, metric, may_be_main=True)
+        gains_floor = old.thresholds.get(metric) and _has_floor(new, metric)
+        if _threshold(new, metric) > was or gains_floor:
             yield "thresholds", metric, was
     for metric, limit in old.limits.items():
         sign = -1 if METRICS[metric].higher_is_better else 1
@@ -34,15 +37,22 @@ def loosened_keys(new: Benchmark, old: Benchmark) -> Iterator[Loosened]:
     if new.timeout < old.timeout:
         yield "timeout", "", old.timeout  # a size that is past it on both sides is skipped
     if (new.budget or DEFAULT_BUDGET) < (old.budget or DEFAULT_BUDGET):
-        yield "budget", "", old.budget  # too short a time ends as inconclusive, which passes
+        yield "budget", "", old.budget  # too short a time ends as inconclusive, which may pass
 
 
 def _threshold(settings: Benchmark, metric: str, may_be_main: bool = False) -> float:
     """Only a harness's output shows which metric is its main one, and so is gated."""
+    if _has_floor(settings, metric) and not (settings.format and may_be_main):
+        return startup.THRESHOLD
     is_gated = metric in GATED_BY_DEFAULT
     if settings.format:
         is_gated = (is_gated or may_be_main) and metric not in OF_SAMPLES
     return settings.thresholds.get(metric, settings.threshold if is_gated else None) or math.inf
+
+
+def _has_floor(settings: Benchmark, metric: str) -> bool:
+    may_have_it = settings.kind != "command" or bool(settings.format)
+    return may_have_it and startup.has_default_gate(settings, metric)
 
 
 def _tolerance(settings: Benchmark) -> float:
@@ -57,7 +67,9 @@ def describe(case: Case, old: Case) -> Iterator[str]:
     for key, metric, value in loosened:
         tables = {"thresholds": _threshold(new, metric), "limits": new.limits.get(metric)}
         wanted = tables[key] if metric else getattr(new, key)
-        sizes = (_show(key, metric, size) for size in (value, wanted))
+        sizes = [_show(key, metric, size) for size in (value, wanted)]
+        if key == "thresholds" and _has_floor(new, metric):
+            sizes[1] += f" and at least {units.show(startup.FLOOR, units.SECONDS)}"
         setting = name(f"{key}.{metric}" if metric else key)
         yield f"It loosens {setting} of {subject} from {' to '.join(sizes)}."
     told = [key for key, _, _ in loosened]

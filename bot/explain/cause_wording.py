@@ -1,6 +1,7 @@
 """The cause of a slowdown in a sentence, and the tables behind it. Backticks mark names."""
 
 from bot import units
+from bot.results.changes import of_value
 from bot.results.explanation import Cause, Doubt, Explanation, Kind, Operator, Split
 from bot.results.findings import Finding, worst_of_each_case
 from bot.results.report import Report
@@ -29,7 +30,7 @@ PHRASES = {
 
 def why(finding: Finding) -> str:
     """Empty where the finding was not explained."""
-    clauses = [_split(finding.split)] if finding.split else []
+    clauses = finding.edits + ([_split(finding.split, finding.metric)] if finding.split else [])
     detail = finding.explanation
     if cause := finding.cause:
         share = f"about {round(cause.share * 10) * 10}% of the increase"
@@ -44,12 +45,14 @@ def why(finding: Finding) -> str:
 
 
 def explained(report: Report) -> list[Finding]:
-    return worst_of_each_case([f for f in report.findings if f.cause or f.explanation or f.split])
+    return worst_of_each_case(
+        [f for f in report.findings if f.cause or f.explanation or f.split or f.edits]
+    )
 
 
 def label(finding: Finding) -> str:
     is_named = finding.cause or (finding.split and finding.split.runtime is not None)
-    return "Likely cause" if is_named else "No cause named"
+    return "Likely cause" if is_named or finding.edits else "No cause named"
 
 
 def grids(finding: Finding) -> list[Grid]:
@@ -108,15 +111,14 @@ def _phrase(cause: Cause) -> str:
     )
 
 
-def _split(split: Split) -> str:
+def _split(split: Split, metric: str) -> str:
     runtime = "onnxruntime {} → {}".format(*map(name, split.runtimes))
     if split.model is None or split.runtime is None:
         return f"noise hides how much is due to the model and how much to {runtime}"
     if not split.model:
         return f"the model is the same, so it is all due to {runtime}"
-    return (
-        f"the model accounts for {signed(split.model)}% and {runtime} for {signed(split.runtime)}%"
-    )
+    model, rest = (signed(of_value(part, metric)) for part in (split.model, split.runtime))
+    return f"the model accounts for {model}% and {runtime} for {rest}%"
 
 
 def _time(seconds: float | None) -> str:

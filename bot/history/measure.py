@@ -56,7 +56,7 @@ def _compare(
     owners = name_lookup.owners({finding.benchmark for finding in report.findings}, cases)
 
     def as_configured(finding: Finding) -> Finding:
-        if finding.threshold is None or finding.benchmark not in owners:
+        if finding.threshold is None or finding.floor or finding.benchmark not in owners:
             return finding
         own = owners[finding.benchmark].benchmark
         return replace(finding, threshold=own.threshold_of(finding.metric))
@@ -68,7 +68,7 @@ def _widened(case: Case, distance: dict[str, float]) -> Case:
     """A branch that sits near the threshold would otherwise use its whole budget each time."""
     own = case.benchmark
     bars = {metric: own.threshold_of(metric) for metric in distance}
-    gated = case.gate.thresholds
+    gated = case.gate.thresholds.keys() - case.gate.floors  # naming one would take its floor away
     wider = {m: bar + min(distance[m], bar) for m, bar in bars.items() if bar and m in gated}
     return case.with_settings(thresholds=own.thresholds | wider)
 

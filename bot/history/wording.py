@@ -1,16 +1,14 @@
 """The alerts of a history, in words."""
 
-from bot.results.metrics import METRICS
+from bot.results import changes
 from bot.results.records import Alert, Replay, Shape, State
-from bot.words import counted, label, name, percent, printable
+from bot.words import counted, label, name, printable
 
 FROM_NOTHING = 1e6
 
 
 def sentence(alert: Alert) -> str:
-    size = f"{percent(alert.change)}%" if alert.change < FROM_NOTHING else "far"
-    title = METRICS[alert.metric].title
-    worse = f"{size} slower" if alert.metric == "latency" else f"{size} worse in {title}"
+    worse = changes.worse(alert.change, alert.metric, "far" * (alert.change >= FROM_NOTHING))
     first, last = (name(label(commit)) for commit in (alert.first_slow, alert.last_slow))
     when = {
         Shape.STEP: f" at {first}",

@@ -34,8 +34,8 @@ def benchmark_digest(key: str) -> str:
 
 def covers(accepted: Sizes, finding: Finding) -> bool:
     """Larger means by more than the threshold, and more than two measurements differ by chance."""
-    # `sizes` keeps only the median where the mean echoed it.
-    metrics = [finding.metric, "latency"] if finding.metric == "mean" else [finding.metric]
+    # `sizes` keeps only the median where another metric echoed it.
+    metrics = [finding.metric, "latency"] if finding.may_echo_median else [finding.metric]
     size, spread = _size(finding)
     least = SCALE * math.log1p(finding.threshold or LEAST_GROWTH)
     earlier = filter(None, (accepted.get(_key(finding, metric)) for metric in metrics))

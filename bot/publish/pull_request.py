@@ -65,8 +65,9 @@ class PullPublisher:
             return
         own_config = "" if self.report.config == config.DEFAULT_NAME else self.report.config
         context = " / ".join(filter(None, ["laggard", own_config, self.run.job]))
-        states = {0: "success", 1: "failure" if fails_on_slowdown else "success"}
-        state, text = states.get(self.report.exit_code, "error"), wording.headline(self.report)
+        # Where a sure slowdown passes, so does one that is only in doubt.
+        code = self.report.exit_code if fails_on_slowdown or self.report.has_failed else 0
+        state, text = {0: "success", 1: "failure"}.get(code, "error"), wording.headline(self.report)
         try:
             self.repository.set_status(
                 self.target.pushed, context, state, text.replace("`", ""), self.run.url

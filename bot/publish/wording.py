@@ -3,6 +3,7 @@
 from collections import Counter
 
 from bot import units
+from bot.results import changes
 from bot.results.findings import (
     OUTPUTS,
     Finding,
@@ -11,7 +12,7 @@ from bot.results.findings import (
     without_echoes,
     worst_of_each_case,
 )
-from bot.results.metrics import METRICS
+from bot.results.metrics import METRICS, PHASES
 from bot.results.report import Report
 from bot.words import counted, label, name, percent, signed
 
@@ -21,8 +22,11 @@ COLUMNS = ["Benchmark", "Base", "Head", "Change (95% interval)"]
 
 def headline(report: Report) -> str:
     cases = worst_of_each_case(report.findings)
+    skipped = [finding for finding in report.findings if finding.is_skipped]
+    if not cases and not report.base:
+        return "Measured, with no base to compare"
     if not cases:
-        return "No limit is broken" if report.base else "Measured, with no base to compare"
+        return _uncompared(skipped, 0) if skipped else "No limit is broken"
     worst = cases[0]
     subject = name(worst.benchmark)
     if worst.is_slowdown:
@@ -39,6 +43,15 @@ def headline(report: Report) -> str:
         return f"The outputs of {subject} could not be checked"
     if worst.verdict is Verdict.INCONCLUSIVE:
         return f"A slowdown of {subject} could not be ruled out"
+    return _passed(cases, skipped)
+
+
+def _passed(cases: list[Finding], skipped: list[Finding]) -> str:
+    """Says "No slowdown" only where that was shown of every case."""
+    worst, subject = cases[0], name(cases[0].benchmark)
+    shown = [case for case in cases if case.verdict in (Verdict.UNCHANGED, Verdict.FASTER)]
+    if uncompared := cases[: len(cases) - len(shown)] + skipped:
+        return _uncompared(uncompared, len(shown))
     if worst.verdict is Verdict.FASTER and worst.metric == "latency" and worst.change:
         return f"No slowdown, and {subject} takes {percent(worst.change)}% less time"
     return "No slowdown"
@@ -49,10 +62,15 @@ def _alert(finding: Finding) -> str:
     if finding.limit_state is LimitState.BROKEN and finding.limit:
         limit = units.show(finding.limit, metric.unit)
         return f"{subject} breaks its limit of {limit} for {metric.title}"
-    size = percent(finding.change or 0.0)
-    if finding.metric == "latency":
-        return f"{subject} is {size}% slower"
-    return f"{subject} is {size}% worse in {metric.title}"
+    return f"{subject} is {changes.worse(finding.change or 0.0, finding.metric)}"
+
+
+def _uncompared(findings: list[Finding], others: int) -> str:
+    first, more = findings[0], len(findings) - 1
+    reason = {Verdict.ADDED: "new", Verdict.REMOVED: "removed"}.get(first.verdict, "skipped")
+    subject = f"{name(first.benchmark)} ({reason})" + (f" and {more:,} more" if more else "")
+    rest = f"; {counted(others, 'other case')} {'is' if others == 1 else 'are'} no slower"
+    return f"{subject} {'were' if more else 'was'} not compared{rest * bool(others)}"
 
 
 def tally(report: Report, pushed: str | None = None) -> str:
@@ -69,12 +87,15 @@ def notable(report: Report) -> list[Finding]:
     news = {
         (f.benchmark, f.metric)
         for f in without_echoes(report.findings)
-        if f.metric == "latency" or f.benchmark not in timed or f.verdict is not Verdict.UNCHANGED
+        if f.metric in ("latency", *PHASES)
+        or f.benchmark not in timed
+        or f.verdict is not Verdict.UNCHANGED
     }
     return [
         f
         for f in report.findings
         if f.limit_state not in (None, LimitState.MET)
+        or f.is_in_doubt
         or (f.gated and (f.benchmark, f.metric) in news)
     ]
 
@@ -87,17 +108,34 @@ def row_name(finding: Finding) -> str:
 def values(finding: Finding) -> tuple[str, str]:
     if not (like := finding.base or finding.head):
         return "", ""
-    unit = METRICS[finding.metric].unit
-    base, head = (units.show(v, unit, like) if v else "" for v in (finding.base, finding.head))
+    metric, unit = finding.metric, METRICS[finding.metric].unit
+    base, head = (value(v, metric, unit, like) if v else "" for v in (finding.base, finding.head))
     return base, head
+
+
+def value(amount: float, metric: str, unit: str, like: float | None = None) -> str:
+    shown = units.show(amount, unit, like)
+    if metric != "per_token" or amount <= 0:
+        return shown
+    return f"{shown} ({units.show(1 / amount, units.PER_SECOND).removesuffix('/s')}tokens/s)"
 
 
 def change(finding: Finding) -> tuple[str, str]:
     """The estimate and its interval. People would quote an inconclusive one, so it is left out."""
     if finding.change is None or not finding.base:
         return "", ""
-    estimate = "" if finding.verdict is Verdict.INCONCLUSIVE else f"{signed(finding.change)}%"
-    return estimate, "({} to {})".format(*map(signed, finding.interval)) if finding.interval else ""
+    estimate = f"{signed(finding.change)}%"
+    if METRICS[finding.metric].higher_is_better and finding.change:
+        estimate = changes.size(finding.change, finding.metric)
+    ends = sorted(changes.of_value(end, finding.metric) for end in finding.interval or ())
+    interval = "({} to {})".format(*map(signed, ends)) if ends else ""
+    return "" if finding.verdict is Verdict.INCONCLUSIVE else estimate, interval
+
+
+def threshold(fraction: float, metric: str) -> str:
+    """For a rate, the fall that it allows."""
+    is_rate = METRICS[metric].higher_is_better
+    return changes.size(fraction, metric) if is_rate else f"{fraction * 100:g}%"
 
 
 def verdict(finding: Finding) -> str:
@@ -106,7 +144,9 @@ def verdict(finding: Finding) -> str:
         limit = units.show(finding.limit, METRICS[finding.metric].unit)
         parts.append(f"limit {limit} {finding.limit_state}")
     elif finding.is_alert and finding.threshold:
-        parts.append(f"threshold {finding.threshold * 100:g}%")
+        parts.append(f"threshold {threshold(finding.threshold, finding.metric)}")
+        if finding.floor:
+            parts[-1] += f" and {units.show(finding.floor, METRICS[finding.metric].unit)}"
     parts += ["accepted"] if finding.accepted else []
     return ", ".join(parts if finding.gated else [*parts, "not gated"])
 

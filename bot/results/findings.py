@@ -8,6 +8,8 @@ from bot.results.outputs import Move, Output
 
 OUTPUTS = "outputs"
 """The metric of a finding that the head's outputs are wrong. It has no value and no unit."""
+MOST_DOUBT = 3
+"""An inconclusive finding passes only if so many times its threshold is ruled out."""
 
 
 class Verdict(StrEnum):
@@ -58,6 +60,32 @@ class Finding:
     moved: list[Move] = field(default_factory=list)
     accepted: bool = False
     """A slowdown that the label `perf-accepted` covers."""
+    floor: float | None = None
+    """The least growth, in the metric's unit, that can be a slowdown."""
+    bar: float | None = None
+    """The change that it was judged against: a floor raises it, and a limit borrows one."""
+    edits: list[str] = field(default_factory=list)
+    """For a slowdown, each serving setting that differed between the sides, in words."""
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Inconclusive by too much to pass."""
+        bar = self.bar or self.threshold
+        if not (self.gated and bar and self.verdict is Verdict.INCONCLUSIVE):
+            return False
+        is_ruled_out = self.interval and self.interval[1] < MOST_DOUBT * bar
+        return not is_ruled_out or self.limit_state is LimitState.BROKEN
+
+    @property
+    def is_skipped(self) -> bool:
+        """A size that is past its timeout on both sides."""
+        is_unmeasured = self.metric == "latency" and self.change is None
+        return self.verdict is Verdict.INCONCLUSIVE and not self.gated and is_unmeasured
+
+    @property
+    def may_echo_median(self) -> bool:
+        """Slower calls raise the mean, and the first call too."""
+        return self.metric == "mean" or (self.metric == "first_run" and bool(self.floor))
 
     @property
     def is_slowdown(self) -> bool:
@@ -88,7 +116,7 @@ def mean_echoes_median(least_change: float, median_change: float, threshold: flo
 
 
 def without_echoes(findings: list[Finding]) -> list[Finding]:
-    """Leaves out each mean that only repeats what its case's median says."""
+    """Leaves out each mean or first run that only repeats what its case's median says."""
     medians = {f.benchmark: f for f in findings if f.metric == "latency" and f.gated}
 
     def is_echo(mean: Finding) -> bool:
@@ -98,7 +126,17 @@ def without_echoes(findings: list[Finding]) -> list[Finding]:
         least = mean.interval[0] if mean.is_slowdown and mean.interval else -1.0
         return mean_echoes_median(least, median.change or 0.0, mean.threshold or 0.0)
 
-    return [finding for finding in findings if finding.metric != "mean" or not is_echo(finding)]
+    return [finding for finding in findings if not (finding.may_echo_median and is_echo(finding))]
+
+
+def unsettled(findings: list[Finding]) -> list[Finding]:
+    """Those in doubt, unless their case is confirmed slower, which ends its measuring."""
+    slower = {
+        f.benchmark
+        for f in findings
+        if f.confirmed and f.verdict is Verdict.SLOWER and (f.gated or f.threshold)
+    }
+    return [f for f in findings if f.is_in_doubt and f.benchmark not in slower]
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
@@ -111,6 +149,7 @@ def worst_first(findings: list[Finding]) -> list[Finding]:
     def severity(finding: Finding) -> tuple[float, bool, float]:
         # What is accepted needs less attention than what is still in doubt.
         place = rank[Verdict.INCONCLUSIVE] + 0.5 if finding.accepted else rank[finding.verdict]
+        place -= 0.5 * finding.is_in_doubt
         leading = ("latency", "mean") if finding.benchmark in telling else ("latency",)
         return place, finding.metric not in leading, -(finding.change or 0.0)
 

@@ -88,6 +88,8 @@ class Gate:
     thresholds: dict[str, float]
     limits: dict[str, float] = field(default_factory=dict)
     budget: float | None = None
+    floors: dict[str, float] = field(default_factory=dict)
+    """By metric, the least growth in its own unit that can be a slowdown."""
 
     @property
     def metrics(self) -> list[str]:

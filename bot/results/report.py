@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from bot.results.evidence import Evidence, Machine, Measurement
-from bot.results.findings import OUTPUTS, Finding, Verdict
+from bot.results.findings import OUTPUTS, Finding, Verdict, unsettled
 from bot.results.matrix import Job, Part, on_runner
 from bot.results.metrics import Format, format_for
 from bot.results.records import Alert, Record
@@ -84,5 +84,10 @@ class Report:
         return [f for f in self.findings if f.gated and f.verdict is verdict]
 
     @property
+    def has_failed(self) -> bool:
+        """Whether something could not be measured, as opposed to being slower or in doubt."""
+        return bool(self.with_verdict(Verdict.FAILED))
+
+    @property
     def exit_code(self) -> int:
-        return 3 if self.with_verdict(Verdict.FAILED) else 1 if self.alerts else 0
+        return 3 if self.has_failed else 1 if self.alerts else 3 if unsettled(self.findings) else 0

@@ -45,7 +45,8 @@ def assess(name: str, pairs: Sequence[Pair], gate: Gate) -> list[Noise]:
     count = max(affordable, looks.first)
     tail = sequential.FALSE_ALARM / max(len(gate.metrics), 1) * looks.share(count)
     noise = []
-    for metric in gate.thresholds:
+    # A threshold for a metric with a floor would take the floor away.
+    for metric in (metric for metric in gate.thresholds if metric not in gate.floors):
         if changes := metric_values.log_changes(pairs, metric):
             scatter = spread(changes)
             detectable = math.expm1(scatter * _reach(count, tail))

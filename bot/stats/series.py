@@ -18,6 +18,8 @@ class Point:
     """A log, higher for worse."""
     margin: float | None = None
     """Half its 95% interval, if it was measured in pairs."""
+    amount: float | None = None
+    """What was measured, in the metric's unit."""
 
 
 class Series:

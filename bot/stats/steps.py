@@ -30,6 +30,8 @@ class Rules:
     window: int
     least_history: int
     sigmas: float
+    floor: float = 0.0
+    """The least change, in the metric's unit, that counts."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """From pairs to the verdict on each metric."""
 
+import math
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,21 +24,31 @@ class Stage:
 
 def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stage) -> Finding:
     threshold, gated = gate.thresholds.get(metric), metric in gate.metrics
+    floor = gate.floors.get(metric)
     if not (changes := metric_values.log_changes(pairs, metric)):
-        return replace(unmeasurable(name, metric), gated=gated)
+        # What is gated unasked is gated only where it exists.
+        is_asked = gated and (not floor or metric in gate.limits)
+        return replace(unmeasurable(name, metric), gated=is_asked)
     estimate = Estimate.of(changes, stage.looks)
     low, high = estimate.interval(stage.false_alarm)
-    bar = threshold or gate.threshold
-    if low > 0 and estimate.change > bar:
+    base = metric_values.value([pair.base for pair in pairs], metric)
+    head = metric_values.value([pair.head for pair in pairs], metric)
+    change, bar, (least, most) = estimate.change, threshold or gate.threshold, estimate.interval()
+    if floor:
+        # A process loads once, and a cold cache can make that far slower. So the middle pair
+        # speaks for all, and clears it: an interval would take many more pairs than the calls need.
+        change = most = min(max(math.expm1(statistics.median(changes)), least), most)
+        bar = max(bar, floor / (base or floor))
+    if low > 0 and change > bar:
         verdict = Verdict.SLOWER
-    elif high < 0 and _is_better(estimate.change, bar):
+    elif (
+        high < 0 and _is_better(change, threshold or bar) and (base or 0) * -change >= (floor or 0)
+    ):
         verdict = Verdict.FASTER
-    elif estimate.interval()[1] < bar:
+    elif most < bar:
         verdict = Verdict.UNCHANGED
     else:
         verdict = Verdict.INCONCLUSIVE
-    base = metric_values.value([pair.base for pair in pairs], metric)
-    head = metric_values.value([pair.head for pair in pairs], metric)
     limit = gate.limits.get(metric)
     state = _limit_state(metric, limit, pairs, head, surely_worse=low > 0)
     if state is LimitState.BROKEN:
@@ -49,7 +61,7 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
         name,
         metric,
         verdict,
-        estimate.change,
+        change,
         estimate.interval(),
         confirmed=stage.confirms and verdict in (Verdict.SLOWER, Verdict.FASTER),
         gated=gated,
@@ -58,6 +70,8 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
         threshold=threshold,
         limit=limit,
         limit_state=state,
+        floor=floor,
+        bar=bar,
     )
 
 
@@ -67,6 +81,8 @@ def is_suspect(finding: Finding) -> bool:
         return True
     if finding.threshold is None or finding.change is None:
         return False
+    if finding.floor:
+        return finding.verdict is not Verdict.UNCHANGED
     return finding.change > finding.threshold or _is_better(finding.change, finding.threshold)
 
 

@@ -58,11 +58,29 @@ def test_the_base_gate_holds_and_the_attempt_is_told(hold, head, told):
             "mean": 0.03,
             "peak_memory": 0.03,
             "p99": 0.1,
+            "load_time": 0.25,
+            "first_run": 0.25,
         }
         assert (case.gate.limits, case.gate.budget) == (
             {"p99": 0.02, "samples_per_second": 100},
             None,
         )
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "threshold", "has_floor", "told"),
+    [
+        ("", 'load_time = "off"', 0.25, True, "from 25% to none"),
+        ("", 'load_time = "50%"', 0.25, True, "from 25% to 50%"),
+        ("", 'load_time = "10%"', 0.1, False, ""),
+        ('load_time = "25%"', "", 0.25, False, "from 25% to 25% and at least 100 ms"),
+        ('load_time = "off"', "", 0.25, True, ""),
+    ],
+)
+def test_the_gate_on_loading_is_held_with_its_floor(hold, base, head, threshold, has_floor, told):
+    changes, (m,) = hold(*(f"{M}thresholds = {{ {each} }}" for each in (base, head)))
+    assert (m.gate.thresholds["load_time"], "load_time" in m.gate.floors) == (threshold, has_floor)
+    assert [told in change for change in changes] == [True] * bool(told)
 
 
 def test_deleting_a_benchmark_is_told_even_if_another_claims_its_name(hold):

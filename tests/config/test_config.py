@@ -85,7 +85,12 @@ def test_defaults_merge_key_by_key_and_lists_sweep():
         f"m[{p},b={b}]" for p in ("cpu", "cuda") for b in (3, 4)
     ]
     assert found[0].dims == {"a": 1, "b": 3}
-    assert found[0].gate.thresholds == {"latency": 0.09, "peak_memory": 0.4}
+    assert found[0].gate.thresholds == {
+        "latency": 0.09,
+        "peak_memory": 0.4,
+        "load_time": 0.25,
+        "first_run": 0.25,
+    }
 
 
 def test_a_file_from_notepad_reads_the_same(tmp_path):

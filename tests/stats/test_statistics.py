@@ -69,7 +69,7 @@ def test_a_spent_budget_says_what_was_ruled_out(rng):
     evidence, findings = decide(noisy, replace(GATE, budget=2.0))
     assert findings["latency"].verdict is Verdict.INCONCLUSIVE
     assert f"above {findings['latency'].interval[1]:.1%} was ruled out" in findings["latency"].note
-    assert evidence.seconds < 2.0 + 7 * simulation.PAIR_SECONDS
+    assert 3 * 2.0 <= evidence.seconds < 4 * 2.0
 
 
 def test_a_gross_slowdown_is_confirmed_past_its_budget(rng):

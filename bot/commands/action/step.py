@@ -81,6 +81,8 @@ class Step:
         self.report_path.write_bytes(report_file.dump(report))
         cases = worst_of_each_case(report.findings)
         verdict = cases[0].verdict if cases else Verdict.UNCHANGED if report.base else Verdict.ADDED
+        if verdict is Verdict.UNCHANGED and any(f.is_skipped for f in report.findings):
+            verdict = Verdict.INCONCLUSIVE
         shown = "accepted" if cases and cases[0].accepted else verdict
         slower = len(worst_of_each_case(report.alerts))
         self.output({"verdict": shown, "slower": str(slower), "report": str(self.report_path)})
@@ -97,9 +99,9 @@ class Step:
         """Writes the summary, and gives the step's exit code."""
         verdict = self.keep(report)
         self.summarize(summary.render(report, summary.SUMMARY_BYTES, "", pushed, remarks))
-        # The job that merges judges a part's slowdown, as the label may cover it.
+        # The job that merges judges a part's slowdown or doubt, as the label may cover it.
         is_excused = self.is_part or not self.flag("fail-on-slowdown")
-        status = 0 if report.exit_code == 1 and is_excused else report.exit_code
+        status = 0 if is_excused and not report.has_failed else report.exit_code
         if report.exit_code or verdict is Verdict.INCONCLUSIVE:
             self.annotate("error" if status else "warning", wording.headline(report))
         for error in {str(error): error for error in errors}.values():

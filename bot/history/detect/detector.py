@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from statistics import median
 
 from bot.results.findings import mean_echoes_median
 from bot.results.metrics import METRICS, SWAY
@@ -26,11 +27,13 @@ class Detector:
         """At the newest commit."""
         self.unreported_fixes: list[Alert] = []
         """Fixes by earlier commits that no record has, as where jobs ended out of order."""
+        self._amounts: dict[str, float] = {}
+        """The newest value of each metric that has a floor, in its unit."""
 
     def add(self, points: Mapping[str, Point], values: Mapping[str, float] = NONE) -> list[Alert]:
         """Takes one commit's points and absolute values, and returns the alerts that it fixes."""
         watched = {metric: points[metric] for metric in self.series if metric in points}
-        improved = [metric for metric, point in watched.items() if self.series[metric].add(point)]
+        improved = [metric for metric, point in watched.items() if self._add(metric, point)]
         self.has_improved = bool(improved)
         if not self.alerts:
             return []
@@ -56,11 +59,13 @@ class Detector:
     def suspects(self) -> list[Alert]:
         """What the newest commit shows, unless a rerun has dealt with it."""
         found = {m: self._suspect(m, rise) for m, s in self.series.items() if (rise := s.rise())}
-        if (median := found.get("latency")) and (mean := found.get("mean")):
-            series = self.series["mean"]
-            least = mean.change - (series.margin or series.rules.sigmas * series.noise)
-            if mean_echoes_median(least, median.change, series.rules.threshold):
-                del found["mean"]
+        found = {m: a for m, a in found.items() if self._passes_floor(m, math.log1p(a.change))}
+        for metric in found.keys() & {"mean", "first_run"} if "latency" in found else ():
+            series = self.series[metric]
+            least = found[metric].change - (series.margin or series.rules.sigmas * series.noise)
+            is_echo = mean_echoes_median(least, found["latency"].change, series.rules.threshold)
+            if is_echo and (metric == "mean" or series.rules.floor):
+                del found[metric]
         return [alert for alert in found.values() if not self.is_dealt_with(alert)] if found else []
 
     def confirm(self, alert: Alert) -> Alert:
@@ -114,8 +119,32 @@ class Detector:
             self.benchmark, metric, *commits, size, Shape.STEP, State.SUSPECT, self.segment, level
         )
 
+    def _add(self, metric: str, point: Point) -> bool:
+        """Whether it shows an improvement. One under the floor must not move the control."""
+        series = self.series[metric]
+        if not series.rules.floor:
+            return series.add(point)
+        amount = math.exp(point.value) if point.margin is None else point.amount
+        self._amounts[metric] = amount or self._amounts.get(metric, 0.0)
+        usual = median(series.values or [point.value])
+        return series.add(point) and self._passes_floor(metric, point.value - usual)
+
+    def _passes_floor(self, metric: str, step: float) -> bool:
+        """Of a step to the newest value, as a log."""
+        moved = self._amounts.get(metric, 0.0) * math.expm1(min(-step, LARGEST_LOG))
+        return abs(moved) >= self.series[metric].rules.floor
+
     def _suspect(self, metric: str, rise: Rise) -> Alert:
         series = self.series[metric]
+        if floor := series.rules.floor:  # the noise of a short time is large as a share only
+            now = self._amounts.get(metric, 0.0)
+            levels = (rise.usual, *series.values[rise.start :])
+            usual, *amounts = (
+                now * math.exp(min(v - series.values[-1], LARGEST_LOG)) for v in levels
+            )
+            late = next((i for i, amount in enumerate(amounts) if amount - usual > floor / 4), 0)
+            is_gradual = rise.gradual and amounts[late] - usual < floor
+            rise = replace(rise, start=rise.start + late, gradual=is_gradual)
         good, first, newest = (series.commits[i] for i in (rise.start - 1, rise.start, -1))
         change, level = math.expm1(min(rise.size, LARGEST_LOG)), round(rise.usual, DIGITS)
         step = self.step(metric, good, first, newest, change, level)
@@ -129,6 +158,13 @@ class Detector:
         if not is_watched:
             return alert.limit is not None
         series, size = self.series[alert.metric], math.log1p(alert.change)
+        left = series.values[-1] - alert.level
+        if (
+            series.rules.floor
+            and left < size / 2
+            and not self._passes_floor(alert.metric, max(left, 0))
+        ):
+            return True
         near, halfway = max(series.rules.threshold, SWAY * size), size / 2
         is_back = series.values[-1] < alert.level + min(near, halfway)
         sure = max(near, halfway) if series.is_paired else near

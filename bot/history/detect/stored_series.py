@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from math import log1p
 from statistics import fmean
 
-from bot.config import Case
+from bot.config import Case, startup
 from bot.config.name_lookup import renaming
 from bot.config.schema import HistorySettings, Settings
 from bot.history.detect.detector import DIGITS, Detector
@@ -66,7 +66,12 @@ class StoredSeries:
         if not run.changes:
             return {metric: Point(commit, offset, 0.0) for metric, offset in offsets.items()}
         return {
-            metric: Point(commit, offsets[metric] + log1p(change), (log1p(high) - log1p(low)) / 2)
+            metric: Point(
+                commit,
+                offsets[metric] + log1p(change),
+                (log1p(high) - log1p(low)) / 2,
+                run.values.get(metric),
+            )
             for metric, (change, low, high) in run.changes.items()
             if metric in offsets
         }
@@ -75,7 +80,9 @@ class StoredSeries:
 def _averaged(commit: str, runs: list[dict[str, Point]]) -> dict[str, Point]:
     found = grouped(item for run in runs for item in run.items())
     return {
-        metric: Point(commit, fmean(p.value for p in own), fmean(p.margin or 0.0 for p in own))
+        metric: Point(
+            commit, fmean(p.value for p in own), fmean(p.margin or 0.0 for p in own), own[-1].amount
+        )
         for metric, own in found.items()
     }
 
@@ -98,8 +105,11 @@ def by_case(records: Iterable[Record], cases: Sequence[Case]) -> dict[str, dict[
 
 def rules(own: Settings, metrics: Iterable[str], settings: HistorySettings) -> dict[str, Rules]:
     """A later release's metric has none, as no config of this one can give its threshold."""
+    shared = settings.window, settings.least_history, settings.sigmas
     return {
-        metric: Rules(log1p(bar), settings.window, settings.least_history, settings.sigmas)
+        metric: Rules(log1p(startup.THRESHOLD), *shared, startup.FLOOR)
+        if startup.has_default_gate(own, metric)
+        else Rules(log1p(bar), *shared)
         for metric in metrics
         if metric in METRICS and (bar := own.threshold_of(metric))
     }

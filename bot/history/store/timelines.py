@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bot.config import startup
 from bot.history.store.record_file import RecordFile
 from bot.results.findings import Verdict
 from bot.results.records import IMPORTED, Alert, State, StoredCase
@@ -46,11 +47,11 @@ class Timeline:
     """Why its last value is not of today: it has failed since, or been removed."""
 
     def runs(self, segment: int, commits: Sequence[str]) -> Iterator[tuple[str, StoredCase]]:
-        """With their commits, and only what detection reads. Only an imported run has values."""
+        """With their commits, and only what detection reads: few of a paired run's values."""
         rows = np.flatnonzero(self.places["segment"] == segment)
         key = self.segments[segment].key
         places = (self.places[name][rows].tolist() for name in ("commit", "control"))
-        values = self._cells(rows, "value") if key == IMPORTED else [{}] * len(rows)
+        values = self._cells(rows, "value", only=() if key == IMPORTED else startup.METRICS)
         changes = self._cells(rows, "change", "low", "high")
         cells = values, changes, self._cells(rows, "control_level")
         for commit, control, value, change, level in zip(*places, *cells, strict=True):
@@ -58,11 +59,13 @@ class Timeline:
             run = StoredCase(Verdict.ADDED, known, "", value, change, key, level)
             yield commits[int(commit)], run
 
-    def _cells(self, rows: NDArray[np.intp], *parts: str) -> list[dict[str, Any]]:
+    def _cells(
+        self, rows: NDArray[np.intp], *parts: str, only: Sequence[str] = ()
+    ) -> list[dict[str, Any]]:
         """For each row, the number or numbers of each metric that has them."""
         cells: list[dict[str, Any]] = [{} for _ in rows]
         for metric, columns in self.metrics.items():
-            if parts[0] in columns:
+            if parts[0] in columns and (not only or metric in only):
                 table = np.column_stack([columns[part][rows] for part in parts]).astype(float)
                 present = np.flatnonzero(~np.isnan(table[:, 0]))
                 table = table[present] if parts == ("value",) else table[present].round(DECIMALS)

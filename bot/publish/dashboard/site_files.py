@@ -77,14 +77,14 @@ def _recents(timeline: Timeline, runner: str) -> dict[str, Any]:
     own = [index for index, each in enumerate(timeline.segments) if runner in ("", each.runner)]
     is_own = np.isin(segments, own)
     return {
-        metric: _recent(columns, segments, measured)
+        metric: _recent(metric, columns, segments, measured)
         for metric, columns in timeline.metrics.items()
         if "value" in columns and len(measured := np.flatnonzero(is_own & (columns["value"] >= 0)))
     }
 
 
 def _recent(
-    columns: Mapping[str, Column], segments: Column, measured: NDArray[np.intp]
+    metric: str, columns: Mapping[str, Column], segments: Column, measured: NDArray[np.intp]
 ) -> dict[str, Any]:
     """The newest value, and the course of its segment."""
     rows = measured[segments[measured] == segments[measured[-1]]][-SPARK:]
@@ -92,7 +92,8 @@ def _recent(
     course = np.log(columns["value"][rows].astype(float))
     if "change" in columns and "control_level" in columns:
         paired = columns["control_level"][rows] + np.log1p(np.nan_to_num(columns["change"][rows]))
-        course = course if np.isnan(paired).any() else paired.astype(float)
+        sign = -1 if METRICS[metric].higher_is_better else 1
+        course = course if np.isnan(paired).any() else sign * paired.astype(float)
     value = float(columns["value"][measured[-1]])
     return {"value": value, "course": np.round(course - course[:1], 3).tolist()}
 

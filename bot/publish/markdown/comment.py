@@ -6,7 +6,9 @@ from bot import words
 from bot.publish import acceptance, wording
 from bot.publish.markdown import marker, summary
 from bot.publish.markdown.escaping import text
-from bot.results.findings import Verdict, worst_of_each_case
+from bot.results import changes
+from bot.results.findings import Finding, Verdict, worst_of_each_case
+from bot.results.metrics import METRICS
 from bot.results.report import Report
 
 MOST_BYTES = 63_000
@@ -24,7 +26,7 @@ def still_open(report: Report, before: acceptance.Sizes) -> acceptance.Sizes:
     unsettled = {
         acceptance.digest(f.benchmark)
         for f in report.findings
-        if f.gated and f.verdict in UNSETTLED
+        if f.is_skipped or (f.gated and f.verdict in UNSETTLED)
     }
     now = acceptance.sizes(report.alerts)
     return now | {
@@ -53,7 +55,8 @@ def _heading(report: Report, before: marker.State) -> str:
     if report.alerts:
         return ""
     were_open = set(map(acceptance.benchmark_digest, before.open))
-    for finding in worst_of_each_case(report.findings):
+    skipped = [finding for finding in report.findings if finding.is_skipped]
+    for finding in worst_of_each_case(report.findings) + skipped:
         if finding.verdict in UNSETTLED and acceptance.digest(finding.benchmark) in were_open:
             subject = words.name(finding.benchmark)
             return f"🟡 Not resolved: {subject} was slower, and is now {finding.verdict}"
@@ -61,6 +64,8 @@ def _heading(report: Report, before: marker.State) -> str:
         return f"🟡 Not resolved: the report of {words.name(report.missing[0])} is missing"
     if report.with_verdict(Verdict.FAILED):
         return f"❌ The slowdown is gone, but {wording.headline(report)}" if were_open else ""
+    if report.exit_code:
+        return ""
     if report.gate_changes:
         return "🟡 This pull request changes what the benchmarks check"
     if is_worth_posting(report) or any(finding.accepted for finding in report.findings):
@@ -68,9 +73,9 @@ def _heading(report: Report, before: marker.State) -> str:
     return f"✅ Resolved: {'the slowdown is gone' if were_open else 'nothing needs attention'}"
 
 
-def _gate(changes: list[str]) -> str:
-    lines = [f"- {text(change[:300])}" for change in changes[:MOST_GATE_CHANGES]]
-    if hidden := len(changes[MOST_GATE_CHANGES:]):
+def _gate(edits: list[str]) -> str:
+    lines = [f"- {text(edit[:300])}" for edit in edits[:MOST_GATE_CHANGES]]
+    if hidden := len(edits[MOST_GATE_CHANGES:]):
         lines.append(f"- and {hidden:,} more")
     lead = "**This changes the gate.** The base's thresholds and limits still hold here."
     return "\n".join([lead, "", *lines]) if lines else ""
@@ -92,17 +97,20 @@ def _label(report: Report, login: str | None) -> str:
 def _trends(report: Report) -> str:
     flagged = worst_of_each_case([finding for finding in report.findings if finding.is_slowdown])
     lines = [
-        f"- {text(words.name(finding.benchmark))} {_trend(changes, finding.threshold or 0.0)}"
+        f"- {text(words.name(finding.benchmark))} {_trend(course, finding)}"
         for finding in flagged[:MOST_TRENDS]
-        if len(changes := report.trends.get(finding.benchmark, [])[-LONGEST_TREND:]) > 1
+        if len(course := report.trends.get(finding.benchmark, [])[-LONGEST_TREND:]) > 1
     ]
     return "\n".join(["**Lately on the default branch:**", "", *lines]) if lines else ""
 
 
-def _trend(changes: list[float], threshold: float) -> str:
+def _trend(course: list[float], finding: Finding) -> str:
     """Noise stays low: the bars span at least twice the threshold."""
-    low, high = min(changes), max(changes)
-    span = max(high - low, 2 * threshold) or 1.0
-    bars = "".join(BARS[round((change - low) / span * (len(BARS) - 1))] for change in changes)
-    total = (1 + changes[-1]) / (1 + changes[0]) - 1
-    return f"`{bars}` {words.signed(total)}% over {len(changes)} commits"
+    moves = [changes.of_value(change, finding.metric) for change in course]
+    low, high = min(moves), max(moves)
+    span = max(high - low, 2 * (finding.threshold or 0.0)) or 1.0
+    bars = "".join(BARS[round((move - low) / span * (len(BARS) - 1))] for move in moves)
+    total = (1 + course[-1]) / (1 + course[0]) - 1
+    is_rate = METRICS[finding.metric].higher_is_better
+    size = changes.size(total, finding.metric) if is_rate else f"{words.signed(total)}%"
+    return f"`{bars}` {size} over {len(course)} commits"

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 
-from bot import units, words
+from bot import words
 from bot.explain import cause_wording, output_wording
 from bot.publish import wording
 from bot.publish.markdown.escaping import cell, text
@@ -18,15 +18,16 @@ MOST_EXPLAINED, MOST_CHANGED = 10, 5
 LIGHTS = {Verdict.SLOWER: "🔴", Verdict.FAILED: "❌", Verdict.INCONCLUSIVE: "🟡"}
 METHOD = (
     "Base and head took short turns on the same CPUs, in pairs of fresh processes. A suspect was "
-    "measured again in new processes, and only that rerun is quoted. Positive means worse."
+    "measured again in new processes, and only that rerun is quoted. "
+    "A change is that of the value, so a rate is worse when it is lower."
 )
 
 
 def title(report: Report) -> str:
     worst = next(iter(worst_of_each_case(report.findings)), None)
     light = worst and ("🔵" if worst.accepted else LIGHTS.get(worst.verdict))
-    has_moves = any(finding.moved for finding in report.findings)
-    return f"{light or ('🟡' if has_moves else '🟢')} {wording.headline(report)}"
+    has_gaps = any(f.moved or f.is_skipped or f.verdict is Verdict.REMOVED for f in report.findings)
+    return f"{light or ('🟡' if has_gaps else '🟢')} {wording.headline(report)}"
 
 
 def render(
@@ -152,7 +153,7 @@ def _measurements(report: Report, rows: int) -> str:
     """Of the cases that had nothing to be compared with."""
     alone = {case.benchmark for case in report.evidence if case.alone}
     shown = [
-        [words.name(m.benchmark), METRICS[m.metric].title, units.show(m.value, m.unit)]
+        [words.name(m.benchmark), METRICS[m.metric].title, wording.value(m.value, m.metric, m.unit)]
         for m in report.measurements
         if m.benchmark in alone
     ]

@@ -8,12 +8,13 @@ from rich.console import Group, OverflowMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from bot import units, words
+from bot import words
 from bot.explain import cause_wording, output_wording
 from bot.publish import wording
+from bot.results import changes
 from bot.results.findings import Finding, Verdict, worst_first
 from bot.results.grouping import grouped
-from bot.results.metrics import METRICS, OF_HARNESSES
+from bot.results.metrics import METRICS, OF_HARNESSES, PHASES
 from bot.results.report import Report
 from bot.stats.calibration import Calibration
 from bot.words import Grid
@@ -25,7 +26,10 @@ COLOURS = {
     Verdict.FASTER: "green",
 }
 MOST_ROWS = 200
-RUN_COLUMNS = ("latency", "mean", "p95", "load_time", "first_run", "peak_memory", *OF_HARNESSES)
+RUN_COLUMNS = (
+    *("latency", "mean", "p95", *PHASES, "load_time", "first_run", "peak_memory"),
+    *OF_HARNESSES,
+)
 
 
 def report(result: Report) -> RenderableType:
@@ -61,9 +65,12 @@ def report(result: Report) -> RenderableType:
 def calibration(result: Calibration) -> RenderableType:
     header, rows = ["Benchmark", "Noise of a pair", "Smallest detectable", "Threshold"], []
     for noise in result.noise:
-        figures = [f"{words.percent(n)}%" for n in (noise.spread, noise.detectable)]
+        figures = [f"{words.percent(noise.spread)}%", changes.size(noise.detectable, noise.metric)]
         name = f"{noise.benchmark} {METRICS[noise.metric].title}"
-        rows.append([name, *figures, f"{noise.threshold * 100:g}%"])
+        threshold = f"{noise.threshold * 100:g}%"
+        if METRICS[noise.metric].higher_is_better:
+            threshold += f" ({wording.threshold(noise.threshold, noise.metric)})"
+        rows.append([name, *figures, threshold])
     return Group(drawn(Grid(header, rows), "ellipsis"), *_notes(result.failures, result.notes))
 
 
@@ -92,8 +99,8 @@ def _findings(findings: list[Finding]) -> Table:
 
 def _measured_alone(result: Report) -> Table | None:
     shown: dict[str, dict[str, str]] = defaultdict(dict)
-    for measured in result.measurements:
-        shown[measured.benchmark][measured.metric] = units.show(measured.value, measured.unit)
+    for each in result.measurements:
+        shown[each.benchmark][each.metric] = wording.value(each.value, each.metric, each.unit)
     columns = [metric for metric in RUN_COLUMNS if any(metric in row for row in shown.values())]
     # A word a line, which leaves the width to the names.
     titles = [METRICS[metric].title.capitalize().replace(" ", "\n") for metric in columns]

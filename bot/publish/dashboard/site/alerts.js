@@ -20,7 +20,8 @@ function alertsOf(benchmarks, { metric, runner } = {}) {
 
 function alertItem(alert, isUnfolded) {
   const { title } = laggard.index.metrics[alert.metric];
-  const size = `${percent(alert.change)} ${alert.metric === "latency" ? "slower" : `worse in ${title}`}`;
+  const worse = alert.metric === "latency" ? "slower" : `${isRate(alert.metric) ? "lower" : "worse"} in ${title}`;
+  const size = `${percent(ofValue(alert.change, alert.metric))} ${worse}`;
   const range = [" from ", commitLinks(alert.first_slow), " to ", commitLinks(alert.last_slow)];
   const when = {
     step: [" at ", commitLinks(alert.first_slow)],

@@ -60,7 +60,7 @@ function draw(chart, benchmark, metric, runs, alerts) {
     xaxis: { anchor: "y2", showgrid: false, zeroline: false, showspikes: true, spikemode: "across",
       spikethickness: 1, spikecolor: colour("quiet") },
     yaxis: { ...axis, domain: [0.42, 0.94], visible: isPaired, tickformat: "+.1~%",
-      title: { text: "Worse by, from pairs" } },
+      title: { text: isRate(metric) ? "Change, from pairs" : "Worse by, from pairs" } },
     yaxis2: { ...axis, domain: [0, isPaired ? 0.36 : 0.94], title: { text: `${title}, ${unitName}` } },
     yaxis3: { domain: [0.95, 1], visible: false, fixedrange: true },
     shapes: events.flatMap((trace) => trace.x.map((x) => ({

@@ -19,8 +19,11 @@ function readout(benchmark, metric, runs, place) {
   const commit = laggard.commits[place];
   const lines = runs.filter((run) => run.commit === place).map((run) => {
     const control = laggard.commits[run.control];
+    const moved = ofValue(run.change, metric);
+    const size = isRate(metric) ? `${percent(moved)} ${moved < 0 ? "lower" : "higher"}` : signed(moved);
+    const ends = [run.low, run.high].map((end) => ofValue(end, metric)).sort((a, b) => a - b);
     const paired = control && run.change > -1 && [
-      `, ${signed(run.change)} (${signed(run.low)} to ${signed(run.high)}) against the control `,
+      `, ${size} (${ends.map(signed).join(" to ")}) against the control `,
       commitLinks(control),
     ];
     const value = element("strong", {}, quantity(run.value, laggard.index.metrics[metric].unit));

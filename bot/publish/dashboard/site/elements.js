@@ -35,6 +35,9 @@ function quantity(value, unit) {
 
 const percent = (fraction) => `${Math.abs(fraction * 100).toFixed(Math.abs(fraction) < 0.0995 ? 1 : 0)}%`;
 const signed = (fraction) => (fraction < 0 ? "−" : "+") + percent(fraction);
+const isRate = (metric) => laggard.index.metrics[metric].higher_is_better;
+// A stored change is positive for worse. A rate that is 150% worse has fallen by 60%.
+const ofValue = (change, metric) => (isRate(metric) ? 1 / (1 + change) - 1 : change);
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const shortened = (commit) => commit.hash.slice(0, 12);
 const day = (commit) => (commit.time ? new Date(commit.time * 1000).toISOString().slice(0, 10) : "");

@@ -20,7 +20,7 @@ function runsOf(number, metric, runner) {
   const columns = { ...unpack(laggard[number].places), ...unpack(laggard[number].metrics[metric]) };
   const runs = Array.from(columns.commit, (_, row) => {
     const run = Object.fromEntries(Object.entries(columns).map(([name, all]) => [name, all[row]]));
-    const since = (change) => Math.exp(run.control_level) * (1 + (change || 0)) - 1;
+    const since = (change) => ofValue(Math.exp(run.control_level) * (1 + (change || 0)) - 1, metric);
     return { ...run, level: since(run.change), least: since(run.low), most: since(run.high) };
   });
   const isWanted = (own) => own && (!runner || own === runner);
