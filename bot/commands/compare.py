@@ -31,13 +31,14 @@ def main(
     if base and head and may_be_profiles:
         report = compare_profiles(Path(base), Path(head), config, only)
         if report:
-            sys.exit(output.show(report, json))
+            output.show(report, json)
+            return  # profiles that were recorded apart settle nothing, so they fail no check
     with progress_bar(resources) as resources:
         if base and head and sides in (models, files):
             report = compare_files(resources, Path(base), Path(head), config, only, job)
         elif set(models) & set(files):
             raise UsageError("Give two model files or two commits, not one of each.")
         else:
-            workspace = Workspace(resources, Path.cwd(), config, only, job=job)
+            workspace = Workspace(resources, Path.cwd(), config, only, job=job, is_proposal=True)
             report = compare_revisions(workspace, base, head)
     sys.exit(output.show(report, json))

@@ -7,8 +7,9 @@ from bot.build.builder import Builder, normal_path
 from bot.build.checkouts import Diff
 from bot.build.target import Target
 from bot.compare.workspace import Workspace
-from bot.config import Benchmark, Case, Config, expand
+from bot.config import Benchmark, Case, serving
 from bot.errors import BenchmarkError
+from bot.results.grouping import grouped
 from bot.workloads.workload import Workload
 
 
@@ -20,7 +21,6 @@ class Baseline:
     after: dict[str, Benchmark] = field(default_factory=dict)
     diff: Diff | None = None
     """None where the sides are two files."""
-    removed: Sequence[str] = ()
     changed_pins: Sequence[str] = ()
     changed_pythons: Sequence[str] = ()
 
@@ -28,8 +28,13 @@ class Baseline:
     def of(cls, workspace: Workspace, diff: Diff, cases: Sequence[Case]) -> "Baseline":
         base, before, after = diff.base, *map(workspace.config_at, (diff.base, diff.head))
         earlier, matched = before.settled() if before else {}, {}
-        for now in workspace.config.settled().values():
+        present = workspace.config.settled()
+        names = {name for now in present.values() for name in (now.name, *now.former_names)}
+        gone = grouped((_subject(was), was) for was in earlier.values() if was.name not in names)
+        for now in present.values():
             was = next(filter(None, map(earlier.get, [now.name, *now.former_names])), None)
+            if not was and len(renamed := gone[_subject(now)]) == 1:
+                was = renamed[0]  # or a new name would hide an edit to how it is served
             if was and was.has_kind_of(now):
                 matched[now.name] = was
         pythons = set(map(_named_python, cases)).intersection(diff.paths)
@@ -38,30 +43,37 @@ class Baseline:
             matched,
             (after or workspace.config).settled(),
             diff,
-            _removed(before, after, workspace) if before else [],
             workspace.changed_pins(diff),
             list(base.mirror.modes(base.label, "--", *pythons)) if pythons else [],
         )
 
     def case(self, case: Case) -> Case:
-        """With the base's own settings. It keeps its recipe where the change is what altered it."""
-        before, after = self.before.get(case.own.name), self.after.get(case.own.name)
-        if before and before.recipe != (after or case.benchmark).recipe:
-            return case.with_settings(**before.recipe)
-        return case
+        """The base's: made and served in its own way, where the change is what altered that."""
+        if not (before := self._entry(case)):
+            return case
+        after = self._head_entry(case)
+        if before.recipe != after.recipe:
+            case = case.with_settings(**before.recipe)
+        return serving.as_served_by(case, before, after)
+
+    def head_case(self, case: Case) -> Case:
+        """The config in use need not be the head's, and must not hide what the head edits."""
+        before = self._entry(case)
+        return serving.as_served_by(case, self._head_entry(case), before) if before else case
 
     def has_run(self, case: Case) -> bool:
         """Whether the base's config had it with the very same settings."""
         naming = {"name": case.own.name, "former_names": case.own.former_names}
-        before = self.before.get(case.own.name)
-        return bool(self.diff and before and vars(before) | naming == vars(case.benchmark))
+        before = self._entry(case)
+        is_alike = before and vars(before) | naming == vars(case.benchmark) | naming
+        return bool(self.diff and is_alike) and not serving.edits(self.case(case), case)
 
     def has_limits_of(self, case: Case) -> bool:
-        before = self.before.get(case.own.name)
+        before = self._entry(case)
         return case.gate.limits.items() <= (before.limits if before else {}).items()
 
     def should_have(self, case: Case) -> bool:
-        before = self.before.get(case.own.name)
+        before = self._entry(case)
         return bool(before and before.runs_code_of(case.benchmark))
 
     def has_new_runtime(self, case: Case) -> bool:
@@ -91,14 +103,16 @@ class Baseline:
                 "If other files decide the runtime, list them in `pins` under [run]."
             )
 
+    def _entry(self, case: Case) -> Benchmark | None:
+        return case.retired or self.before.get(case.own.name)
+
+    def _head_entry(self, case: Case) -> Benchmark:
+        return case.benchmark if case.retired else self.after.get(case.own.name, case.benchmark)
+
+
+def _subject(benchmark: Benchmark) -> object:
+    return benchmark.model, benchmark.function, benchmark.command
+
 
 def _named_python(case: Case) -> str:
     return normal_path(case.benchmark.interpreter(case.runtime) or "")
-
-
-def _removed(before: Config, after: Config | None, workspace: Workspace) -> list[str]:
-    if workspace.only or before == after:
-        return []
-    cases = expand(after or workspace.config) + workspace.cases
-    present = {name for case in cases for name in case.names}
-    return [case.name for case in expand(before) if case.name not in present]

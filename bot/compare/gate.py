@@ -57,7 +57,7 @@ def _removal(case: str) -> str:
 
 
 def _held(case: config.Case, old: config.Case | None) -> config.Case:
-    if old is None:
+    if old is None or case.retired:
         return case
     values: dict[str, Any] = {key: dict(getattr(case.benchmark, key)) for key in TABLES}
     # Stricter ones wait too: a limit that the base breaks as well raises no alert.

@@ -67,4 +67,4 @@ def added(head: Target, note: str) -> list[Entry]:
 
 
 def removed(name: str, reason: str) -> Finding:
-    return Finding(name, "latency", Verdict.REMOVED, note=f"Not measured: {reason}.")
+    return Finding(name, "latency", Verdict.REMOVED, note=f"Not measured: {reason.rstrip('.')}.")

@@ -12,7 +12,7 @@ from bot.build.target import Target
 from bot.compare import plan
 from bot.compare.baseline import Baseline
 from bot.compare.plan import Alone, Entry, Paired, Plan
-from bot.config import Case
+from bot.config import Case, serving
 from bot.errors import BenchmarkError, MissingFileError, MissingPartError
 from bot.results.findings import failure
 from bot.workloads.registry import Workloads
@@ -31,20 +31,21 @@ class Planner:
 
     def download(self, cases: Sequence[Case]) -> list[str]:
         """Says what could not be had."""
-        unchanged = self._unchanged(cases)
+        unchanged = self._unchanged(cases := self._of_head(cases))
         return self._download([case for case in cases if case.name not in unchanged])
 
     def plan(self, cases: Sequence[Case]) -> Plan:
-        unchanged = self._unchanged(cases)
+        unchanged = self._unchanged(cases := self._of_head(cases))
         entries = [each for c in cases if c.name in unchanged for each in plan.identical(c)]
         self._download(cases := [case for case in cases if case.name not in unchanged])
         built: list[Entry] = []
         for index, case in enumerate(cases):
             self.workloads.context.progress(f"Preparing {case.name}", index / len(cases))
             built += _or_failure(case, self._entries(case))
-        gone = self.baseline.removed if self.baseline else ()
-        removed = [plan.removed(name, "the config no longer has it") for name in gone]
-        return Plan.of([*entries, *built, *removed])
+        return Plan.of([*entries, *built])
+
+    def _of_head(self, cases: Sequence[Case]) -> Sequence[Case]:
+        return list(map(self.baseline.head_case, cases)) if self.baseline else cases
 
     def _unchanged(self, cases: Sequence[Case]) -> set[str]:
         if not (base := self.baseline) or not base.diff or self.always_measure:
@@ -101,8 +102,10 @@ class Planner:
             yield failure(case.name, obstacle)
             yield from [alone] if self.always_measure else []
             return
+        base = self._runnable(base, head)
         # A new limit is measured even on the same model, to tell if the base breaks it already.
-        if not (baseline.has_limits_of(case) and workload.are_same(base, head)):
+        is_alike = baseline.has_limits_of(case) and not serving.edits(base.case, case)
+        if not (is_alike and workload.are_same(base, head)):
             yield Paired(base, head, may_be_new=not (base.files or baseline.should_have(case)))
             return
         yield from plan.identical(case, is_measured=self.always_measure)
@@ -120,6 +123,21 @@ class Planner:
             if isinstance(error, MissingFileError) and baseline.should_have(case):
                 raise
         return None
+
+    def _runnable(self, base: Target, head: Target) -> Target:
+        """A change that repairs the base's settings is compared on its own."""
+        if not serving.edits(base.case, head.case):
+            return base
+        try:
+            self.workloads.of(base.case).try_once(base)
+        except BenchmarkError as error:
+            self.workloads.context.notes.append(
+                f"The base cannot run {head.case.name} with its own settings, so both sides "
+                f"have the head's. {error}"
+            )
+            served = serving.as_served_by(base.case, head.case.benchmark)
+            return replace(base, case=replace(served, threads=head.case.threads))
+        return base
 
     def _target(self, builder: Builder, case: Case, side: str) -> Target:
         with builder.building(side):

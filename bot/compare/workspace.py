@@ -11,6 +11,7 @@ from bot.build import pin_changes
 from bot.build.builder import Builder
 from bot.build.checkouts import Commit, Diff, Side, WorkingTree
 from bot.build.mirror import Mirror
+from bot.config import serving, sweeps
 from bot.errors import UsageError
 from bot.process.scratch_and_launchers import Resources
 from bot.results.matrix import Job
@@ -26,12 +27,16 @@ class Workspace:
         only: Sequence[str] = (),
         credentials: git.Settings = (),
         job: Job | None = None,
+        is_proposal: bool = False,
     ) -> None:
+        """A proposal's cases are chosen once its base is known, as `only` may name the base's."""
         self.resources, self.only, self.credentials = resources, only, credentials
         self.repo = git.discover(folder)
         file = folder / config_file if config_file else self.repo.path / config.DEFAULT_NAME
         self.config = config.read(file)
-        self.cases, self.job = config.assign(config.expand(self.config, only), only, job or Job())
+        self.cases, self.job = list[config.Case](), job or Job()
+        if not is_proposal:
+            self.choose_cases()
         # As it was named, since one side may have a link where another has the file.
         places = (Path(os.path.abspath(file)), file.resolve())
         inside = (p.relative_to(self.repo.path) for p in places if p.is_relative_to(self.repo.path))
@@ -39,6 +44,11 @@ class Workspace:
         self.config_path = config.key(file, self.repo.path)
         self._sides = resources.scratch / "sides"
         self._builders: dict[str, Builder] = {}
+
+    def choose_cases(self, retired: Sequence[config.Case] = ()) -> None:
+        """This job's share of the config's, and of those that only the base's config has."""
+        wanted = sweeps.narrow([*config.expand(self.config), *retired], self.only)
+        self.cases, self.job = config.assign(wanted, self.only, self.job)
 
     @functools.cached_property
     def mirror(self) -> Mirror:
@@ -74,11 +84,18 @@ class Workspace:
             shutil.rmtree(self._sides / commit, ignore_errors=True)
 
     def as_made_at(self, commit: str, cases: Sequence[config.Case]) -> list[config.Case]:
-        """An older commit knows best how to make its models."""
+        """An older commit knows best how to make and serve its models."""
         then = self.config_at(self.commit(commit))
         own = then.settled() if then else {}
-        recipes = (own.get(case.own.name, case.benchmark).recipe for case in cases)
-        return [case.with_settings(**recipe) for case, recipe in zip(cases, recipes, strict=True)]
+
+        def as_made(case: config.Case) -> config.Case:
+            names = case.own.name, *case.own.former_names
+            entry = next(filter(None, map(own.get, names)), None)
+            if not entry or not entry.has_kind_of(case.benchmark):
+                return case
+            return serving.as_served_by(case.with_settings(**entry.recipe), entry)
+
+        return list(map(as_made, cases))
 
     def changed_pins(self, diff: Diff) -> list[str]:
         return pin_changes.changed_pins(diff, self.config_path, self.config.run.pins)

@@ -8,6 +8,7 @@ from typing import Any
 from bot.config.cases import Case
 from bot.config.name_lookup import starts
 from bot.config.schema import Benchmark, Config
+from bot.config.serving import thread_counts
 from bot.config.values import SUFFIX, suggest
 from bot.errors import UsageError
 
@@ -24,9 +25,14 @@ def expand(config: Config, only: Sequence[str] = ()) -> list[Case]:
         )
     cases = [case for own in config.benchmark for case in _sweep(settled[own.name], own)]
     _require_distinct(cases)
+    return narrow(cases, only)
+
+
+def narrow(cases: list[Case], only: Sequence[str]) -> list[Case]:
+    benchmarks = dict.fromkeys(case.own.name for case in cases)
     for name in only:
-        if name not in settled and not any(case.covers(name) for case in cases):
-            raise UsageError(f"No benchmark is named {name!r}; {suggest(name, settled)}")
+        if name not in benchmarks and not any(case.covers(name) for case in cases):
+            raise UsageError(f"No benchmark is named {name!r}; {suggest(name, benchmarks)}")
     return [
         case if not only or case.own.name in only else case.only(*filter(case.covers, only))
         for case in cases
@@ -36,6 +42,10 @@ def expand(config: Config, only: Sequence[str] = ()) -> list[Case]:
 
 def of_models(cases: list[Case]) -> list[Case]:
     return [case for case in cases if case.benchmark.kind == "model"]
+
+
+def provider_label(provider: str) -> str:
+    return provider.removesuffix(SUFFIX).lower()
 
 
 def _require_distinct(cases: list[Case]) -> None:
@@ -50,7 +60,7 @@ def _axes(benchmark: Benchmark) -> list[Sequence[Any]]:
     return [
         list(benchmark.runtimes) or [""],
         benchmark.providers if is_model else [""],
-        benchmark.threads if is_model or "threads" in benchmark.model_fields_set else [0],
+        thread_counts(benchmark),
         benchmark.rows or [None],
         *benchmark.dims.values(),
     ]
@@ -61,7 +71,7 @@ def _sweep(benchmark: Benchmark, own: Benchmark) -> Iterator[Case]:
     is_named = [bool(benchmark.runtimes), *(len(axis) > 1 for axis in axes[1:])]
     for runtime, provider, threads, rows, *sizes in itertools.product(*axes):
         dims = dict(zip(benchmark.dims, sizes, strict=True))
-        labels = [runtime, provider.removesuffix(SUFFIX).lower(), f"threads={threads}"]
+        labels = [runtime, provider_label(provider), f"threads={threads}"]
         labels += [f"{axis}={size}" for axis, size in [("rows", rows), *dims.items()]]
         swept = ",".join(itertools.compress(labels, is_named))
         name = f"{benchmark.name}[{swept}]" if swept else benchmark.name

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from bot.build.target import Target
+from bot.config import serving
 from bot.results.evidence import Pair
 from bot.results.explanation import Split
 from bot.results.findings import Finding
@@ -26,7 +27,7 @@ def splits(
         return {}
     runtimes = inspections[0].runtime, inspections[1].runtime
     upgraded = replace(base, python=head.python, side="head")
-    if workload.are_same(upgraded, head):
+    if workload.are_same(upgraded, head) and not serving.edits(base.case, head.case):
         return {f.metric: Split(runtimes, 0.0, f.change) for f in slower}
     pairs: list[Pair] = []
     while len(pairs) < FEWEST_PAIRS or (

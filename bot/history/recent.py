@@ -1,7 +1,7 @@
 """What the data branch knows of a commit's recent ancestors, for each case."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.compare.workspace import Workspace
@@ -20,17 +20,23 @@ from bot.results.records import IMPORTED, Alert, Record, State
 class RecentHistory:
     """Once built with credentials, it can be built again without."""
 
-    def __init__(self, workspace: Workspace, commit: str, branch: DataBranch | None) -> None:
-        """With no branch, nothing is known but the ancestors."""
+    def __init__(
+        self,
+        workspace: Workspace,
+        commit: str,
+        branch: DataBranch | None,
+        cases: Sequence[Case] = (),
+    ) -> None:
+        """With no branch, nothing is known but the ancestors. `cases` are an older commit's."""
         resources, self._settings = workspace.resources, workspace.config.history
         folder = resources.scratch / "ancestors"
         self.line = ancestors.first_parents(workspace.repo, folder, workspace.credentials, commit)
         self._age = {each: index for index, each in enumerate(self.line)}
         self.is_known = branch is not None
-        self._runner = ThisRunner(workspace.cases)
+        self._runner = ThisRunner(cases or workspace.cases)
         records = self._records(workspace, branch) if branch else []
         self.notes = branch.notes if branch else []
-        self._series = stored_series.by_case(records, workspace.cases)
+        self._series = stored_series.by_case(self._runner.since_edits(records), workspace.cases)
         owners = name_lookup.owners(self._series, workspace.cases)
         self._names = grouped((case.name, name) for name, case in owners.items())
 

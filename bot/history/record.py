@@ -1,7 +1,6 @@
 """Measure a commit of the default branch, and find any recent commit that slowed it."""
 
 import datetime
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -33,24 +32,34 @@ def unrecorded(workspace: Workspace, first: str, last: str) -> Iterator[str]:
         raise UsageError(f"{first} is not on the first-parent line of {last}. Write OLD..NEW.")
     line = line[: line.index(start)]
     (branch := data_branch(workspace)).fetch()
-    runner, done = segments.ThisRunner(workspace.cases), defaultdict[str, set[str]](set)
-    for file in branch.read(line):
-        if file.config == workspace.config_path:
-            done[file.commit].update(runner.measured(file).values())
-    return (commit for commit in reversed(line) if len(done[commit]) < len(workspace.cases))
+    files = grouped((f.commit, f) for f in branch.read(line) if f.config == workspace.config_path)
+
+    def is_done(commit: str, runner: segments.ThisRunner) -> bool:
+        done = {name for file in files[commit] for name in runner.measured(file).values()}
+        return len(done) >= len(workspace.cases)
+
+    today = segments.ThisRunner(workspace.cases)
+    return (
+        commit
+        for commit in reversed(line)
+        if not is_done(commit, today)
+        and not (files[commit] and is_done(commit, segments.ThisRunner(_cases(workspace, commit))))
+    )
+
+
+def _cases(workspace: Workspace, commit: str) -> list[Case]:
+    is_checked_out = commit == workspace.repo.find_commit("HEAD")
+    return workspace.cases if is_checked_out else workspace.as_made_at(commit, workspace.cases)
 
 
 def measure_commit(workspace: Workspace, commit: str) -> Report:
-    branch = data_branch(workspace)
+    branch, cases = data_branch(workspace), _cases(workspace, commit)
     try:
         branch.fetch()
-        history = RecentHistory(workspace, commit, branch)
+        history = RecentHistory(workspace, commit, branch, cases)
     except GitError:  # storing will say why, and keep the results
-        history = RecentHistory(workspace, commit, None)
+        history = RecentHistory(workspace, commit, None, cases)
         history.notes.append(f"{BRANCH} could not be read, so only the parent was compared.")
-    cases = workspace.cases
-    if commit != workspace.repo.find_commit("HEAD"):
-        cases = workspace.as_made_at(commit, cases)
     report = confirm.confirm(workspace, history, screen(workspace, history, cases), cases)
     # A range is recorded in one workspace, which would otherwise keep a checkout of each commit.
     workspace.keep_only({commit, *(c for case in cases for c in history.controls(case)[:1])})

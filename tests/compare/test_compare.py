@@ -80,11 +80,11 @@ def test_a_model_that_is_broken_on_both_sides_does_not_pass(project):
     assert project.laggard("compare").code == 3
 
 
-def test_added_and_removed_benchmarks_say_so(project):
+def test_an_added_benchmark_says_so_and_a_dropped_one_is_still_compared(project):
     project.write({"laggard.toml": CONFIG.replace('"m', '"new'), "new.onnx": models.dense()})
     result = project.laggard("compare")
     assert result.code == 0
-    assert [result.finding(name)["verdict"] for name in ("new", "m")] == ["added", "removed"]
+    assert [result.finding(name)["verdict"] for name in ("new", "m")] == ["added", "unchanged"]
     assert result.values("new")["latency"] > 0
 
 

@@ -34,7 +34,7 @@ def fetch(step: Step, activity: events.Task) -> int:
         raise UsageError(events.PRIVILEGED.format("workflow_run"))
     for name in ("fail-on-slowdown", "status"):  # a wrong input should not wait for the measuring
         step.flag(name)
-    with _workspace(step) as workspace:
+    with _workspace(step, isinstance(activity, events.PullRequest)) as workspace:
         if workspace.repo.query("config", "--local", "--includes", "--get-regexp", "extraheader$"):
             step.annotate("warning", TOKEN_ON_DISK)
         if isinstance(activity, events.PullRequest):
@@ -47,7 +47,7 @@ def fetch(step: Step, activity: events.Task) -> int:
 
 def measure(step: Step, activity: events.Task) -> int:
     assert not isinstance(activity, events.ForkRun)
-    with _running_user_code(step) as workspace:
+    with _running_user_code(step, isinstance(activity, events.PullRequest)) as workspace:
         if isinstance(activity, events.PullRequest):
             report = pull_request.measure(workspace, activity)
         else:
@@ -78,11 +78,11 @@ def confirm_suspects(step: Step, _activity: events.Task) -> int:
 
 
 @contextlib.contextmanager
-def _running_user_code(step: Step) -> Iterator[Workspace]:
+def _running_user_code(step: Step, is_proposal: bool = False) -> Iterator[Workspace]:
     for name in RUNNER_FILES:
         os.environ.pop(name, None)
     try:
-        with _workspace(step) as workspace:
+        with _workspace(step, is_proposal) as workspace:
             workspace.resources.launchers.start(None, 1)  # imports the runtime while git works
             yield workspace
     finally:
@@ -90,11 +90,13 @@ def _running_user_code(step: Step) -> Iterator[Workspace]:
 
 
 @contextlib.contextmanager
-def _workspace(step: Step) -> Iterator[Workspace]:
+def _workspace(step: Step, is_proposal: bool = False) -> Iterator[Workspace]:
     config = Path(step.input("config")) if step.input("config") else None
     job = Job.parse(step.input("shard"), step.input("runner"), step.input("runners"))
     with open_resources(step.progress, step.scratch) as resources:
-        yield Workspace(resources, Path.cwd(), config, step.only, step.credentials, job)
+        yield Workspace(
+            resources, Path.cwd(), config, step.only, step.credentials, job, is_proposal
+        )
 
 
 def _recent(workspace: Workspace, commit: str) -> RecentHistory:

@@ -1,6 +1,5 @@
 """Measure a pull request, an entry in the merge queue or a branch against its base."""
 
-from bot import config
 from bot.build.checkouts import Commit
 from bot.compare import entry_points, gate
 from bot.compare.workspace import Workspace
@@ -26,6 +25,7 @@ def _prepare(workspace: Workspace, pull: PullRequest) -> tuple[Commit, Commit, l
     head = workspace.commit(pull.commit)
     base = workspace.commit(_base(workspace, pull))
     _use_config_of(workspace, head)
+    entry_points.choose_cases(workspace, base, head)
     return base, head, gate.hold(workspace, base, head)
 
 
@@ -35,8 +35,7 @@ def _use_config_of(workspace: Workspace, head: Commit) -> None:
     if checked_out in (None, head.label) or not (merged := workspace.config_at(head)):
         return
     if workspace.config == workspace.config_at(workspace.commit(str(checked_out))):
-        cases, workspace.config = config.expand(merged, workspace.only), merged
-        workspace.cases, workspace.job = config.assign(cases, workspace.only, workspace.job)
+        workspace.config = merged
 
 
 def _base(workspace: Workspace, pull: PullRequest) -> str:
