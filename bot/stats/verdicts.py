@@ -81,8 +81,10 @@ def is_suspect(finding: Finding) -> bool:
         return True
     if finding.threshold is None or finding.change is None:
         return False
-    if finding.floor:
-        return finding.verdict is not Verdict.UNCHANGED
+    if finding.floor and finding.interval:
+        # While noise could explain it, two more pairs cost less than a rerun.
+        low, high = finding.interval
+        return finding.verdict is not Verdict.UNCHANGED and not low <= 0 <= high
     return finding.change > finding.threshold or _is_better(finding.change, finding.threshold)
 
 
