@@ -1,6 +1,6 @@
-"""Puts in a plan the parts that only a run can show, such as the results of a harness."""
+"""Puts in a plan the cases that only a run can show: a harness's results, or a model's paths."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.build.target import Target
@@ -10,7 +10,7 @@ from bot.errors import BenchmarkError
 from bot.results.findings import Finding, failure
 from bot.stats.verdicts import unmeasurable
 from bot.workloads.registry import Workloads
-from bot.workloads.workload import Discovery
+from bot.workloads.workload import Discovery, Sides
 
 
 def discover(whole: Plan, workloads: Workloads) -> Plan:
@@ -21,11 +21,27 @@ def discover(whole: Plan, workloads: Workloads) -> Plan:
                 entries.append(part if isinstance(part, Finding) else Alone(part))
         else:
             entries.append(alone)
-    for sides in whole.paired:
+    for sides in _covering(whole.paired, workloads):
+        if isinstance(sides, Finding):
+            entries.append(sides)
+            continue
         # The head first, as its names are the ones that the base's parts take.
         head, base = map(workloads.of(sides.head.case).discover, (sides.head, sides.base))
         entries += _paired_parts(sides, base, head) if base and head else [sides]
     return Plan.of(entries)
+
+
+def _covering(paired: Sequence[Paired], workloads: Workloads) -> Iterator[Paired | Finding]:
+    """The base may be unable to take a path that was not asked for."""
+    asked = {sides.head.case.name: sides for sides in paired}
+    for workload, cases in workloads.by_kind(sides.head.case for sides in paired):
+        given = [Sides(asked[case.name].base, asked[case.name].head) for case in cases]
+        for found in workload.cover(given):
+            if isinstance(found, Sides):
+                own = asked.get(found.head.case.name, Paired(*found, may_be_new=True))
+                yield replace(own, base=found.base, head=found.head)
+            else:
+                yield failure(*found)
 
 
 def _paired_parts(sides: Paired, base: Discovery, head: Discovery) -> Iterator[Entry]:

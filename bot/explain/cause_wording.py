@@ -3,7 +3,8 @@
 from bot import units
 from bot.results.changes import of_value
 from bot.results.explanation import Cause, Doubt, Explanation, Kind, Operator, Split
-from bot.results.findings import Finding, worst_of_each_case
+from bot.results.findings import Finding, worst_first, worst_of_each_case
+from bot.results.grouping import grouped
 from bot.results.report import Report
 from bot.words import Grid, counted, name, signed
 
@@ -14,6 +15,7 @@ DOUBTS = {
     Doubt.LAUNCH_TIMES: "the profile has only the GPU's launch times, which show no cause",
     Doubt.NOT_LATENCY: "a profile shows only the time of calls",
 }
+PHASES = {"first_token": "in the prompt", "per_token": "in each token after the first"}
 PHRASES = {
     Kind.NEW: "{new}",
     Kind.REMOVED: "{nodes} removed",
@@ -32,7 +34,10 @@ def why(finding: Finding) -> str:
     """Empty where the finding was not explained."""
     clauses = finding.edits + ([_split(finding.split, finding.metric)] if finding.split else [])
     detail = finding.explanation
-    if cause := finding.cause:
+    if detail and detail.stage:
+        clauses.append(f"of loading, {detail.stage[0]} grew most, by {_time(detail.stage[1])}")
+        clauses += [f"the graph differs: {_phrase(each)}" for each in detail.differences[:1]]
+    elif cause := finding.cause:
         share = f"about {round(cause.share * 10) * 10}% of the increase"
         is_one = cause.nodes + cause.others == 1
         verb = f" add{'s' * is_one}" if cause.kind is Kind.NEW else ", adding"
@@ -41,17 +46,21 @@ def why(finding: Finding) -> str:
         clauses.append(DOUBTS[detail.doubt])
         if detail.doubt in (Doubt.LAUNCH_TIMES, Doubt.NOT_LATENCY) and detail.differences:
             clauses[-1] += f", but the graph differs: {_phrase(detail.differences[0])}"
+    if detail and detail.phase in PHASES and clauses:
+        clauses[-1] = f"{PHASES[detail.phase]}, {clauses[-1]}"
     return "; ".join(clauses) + "." * bool(clauses)
 
 
 def explained(report: Report) -> list[Finding]:
-    return worst_of_each_case(
-        [f for f in report.findings if f.cause or f.explanation or f.split or f.edits]
-    )
+    """The worst of each case, and of each phase of a generation."""
+    found = [f for f in report.findings if f.cause or f.explanation or f.split or f.edits]
+    phases = grouped((f.explanation.phase if f.explanation else "", f) for f in found)
+    return worst_first([f for own in phases.values() for f in worst_of_each_case(own)])
 
 
 def label(finding: Finding) -> str:
-    is_named = finding.cause or (finding.split and finding.split.runtime is not None)
+    stage = finding.explanation and finding.explanation.stage
+    is_named = finding.cause or stage or (finding.split and finding.split.runtime is not None)
     return "Likely cause" if is_named or finding.edits else "No cause named"
 
 

@@ -32,7 +32,9 @@ def signatures(base: Inspection, head: Inspection) -> list[tuple[str, str]]:
     for part in ("inputs", "outputs"):
         for both in _matched(base, head, part):
             before, after = (f"{part[:-1]} {each.signature}" if each else "" for each in both)
-            changed += [(before, after)] if before != after else []
+            old, new = ((v.name, v.type, v.axes) if v and v.axes else v for v in both)
+            # The length of a dynamic axis may follow from the weights, or from chance.
+            changed += [(before, after)] if before != after and old != new else []
     return changed
 
 

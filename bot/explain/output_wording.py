@@ -33,11 +33,11 @@ def differences(finding: Finding) -> str:
 
 def _difference(output: Output) -> str:
     subject = f"The output {name(output.name)}"
+    chance = ", but the model draws random numbers" * output.is_random
     if output.new_values:
         return f"{subject} has {' and '.join(output.new_values)}"
     if output.distance is None:
-        return f"{subject} cannot be compared, as a signature changed"
-    chance = ", but the model draws random numbers" * output.is_random
+        return f"{subject} cannot be compared, as a name, type or shape differs{chance}"
     if not output.scale:
         return f"{subject} differs in text, keys or values that have no scale (distance 1){chance}"
     return (

@@ -12,7 +12,7 @@ from bot.explain import (
     outputs_and_placement,
 )
 from bot.explain.added_time import Gain
-from bot.results.explanation import Doubt
+from bot.results.explanation import Doubt, Explanation
 from bot.results.findings import Finding, worst_first
 from bot.results.profile import Profile
 from bot.workloads.workload import Workload
@@ -36,6 +36,7 @@ class Explainer:
             return findings
         context.progress(f"Explaining {case.name}", 0.0)
         steps = {"profiled": self._with_operators, "run on both runtimes": self._with_split}
+        steps["profiled while loading"] = self._with_stage
         for done, step in steps.items():
             try:
                 findings = step(findings)
@@ -46,15 +47,47 @@ class Explainer:
     def _with_operators(self, findings: list[Finding]) -> list[Finding]:
         profiled = (*TIMED_BY_PROFILE, *self.head.case.reported[:1])
         timed = [f for f in worst_first(findings) if _is_slower(f) and f.metric in profiled]
-        if timed:
-            found = self._account(timed[0], frozenset())
-            if found.explanation.doubt is Doubt.NOISE:
-                found = self._account(timed[0], found.suspects, again=True)
+        if self.head.case.phases and (by_phase := self._by_phase(findings, bool(timed))):
+            # The whole gets the cause of the phase that added most to it.
+            by_phase |= dict.fromkeys((f.metric for f in timed), next(iter(by_phase.values())))
+            return [by_phase[f.metric].attach(f) if f.metric in by_phase else f for f in findings]
+        if timed and not self.head.case.phases:
+            found = self._settled_account(timed[0])
             return [found.attach(finding) if finding in timed else finding for finding in findings]
         if not self.workload.profiles_its_samples:
             return findings
         untimed = operators.untimed(*self._profiles())
         return [replace(f, explanation=untimed) if _is_slower(f) else f for f in findings]
+
+    def _by_phase(self, findings: list[Finding], is_slower: bool) -> dict[str, operators.Account]:
+        """By metric, the phase that added most first. `is_slower` is of the whole."""
+        values = {finding.metric: finding for finding in findings}
+        first = values["first_token"].base or 0.0 if "first_token" in values else 0.0
+        seconds = {"first_token": first, "per_token": (values["latency"].base or 0.0) - first}
+        grown = [f for f in findings if f.metric in self.head.case.phases and (f.change or 0) > 0]
+        grown.sort(key=lambda finding: -(finding.change or 0.0) * seconds[finding.metric])
+        accounts = {}
+        for finding in list(filter(_is_slower, grown)) or grown[:is_slower]:
+            sides = (_in_phase(target, finding.metric) for target in (self.base, self.head))
+            found = Explainer(self.workload, *sides)._settled_account(finding)
+            detail = replace(found.explanation, phase=finding.metric)
+            accounts[finding.metric] = replace(found, explanation=detail)
+        return accounts
+
+    def _settled_account(self, slower: Finding) -> operators.Account:
+        found = self._account(slower, frozenset())
+        if found.explanation.doubt is Doubt.NOISE:
+            return self._account(slower, found.suspects, again=True)
+        return found
+
+    def _with_stage(self, findings: list[Finding]) -> list[Finding]:
+        load = next((f for f in findings if f.metric == "load_time" and _is_slower(f)), None)
+        if not (load and (before := self.workload.load_stages(self.base))):
+            return findings
+        after = self.workload.load_stages(self.head)
+        stage = max(((name, after[name] - before[name]) for name in after), key=lambda s: s[1])
+        detail = replace(load.explanation or Explanation(0.0), stage=stage)
+        return [replace(f, explanation=detail) if f is load else f for f in findings]
 
     def _account(
         self, slower: Finding, suspects: frozenset[str], again: bool = False
@@ -81,6 +114,10 @@ class Explainer:
         slower = list(filter(_is_slower, findings))
         splits = model_or_runtime.splits(slower, self.workload, self.base, self.head)
         return [replace(finding, split=splits.get(finding.metric)) for finding in findings]
+
+
+def _in_phase(target: Target, phase: str) -> Target:
+    return replace(target, case=replace(target.case, phases=(phase,)))
 
 
 def _is_slower(finding: Finding) -> bool:

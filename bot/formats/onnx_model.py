@@ -1,4 +1,4 @@
-"""An ONNX file: its nodes, and the other files that hold its weights."""
+"""An ONNX file: its nodes, its inputs, and the other files that hold its weights."""
 
 import functools
 import importlib.machinery
@@ -6,6 +6,7 @@ import importlib.util
 import mmap
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,46 +14,59 @@ from bot.results.profile import Graph, SourceNode
 
 HOLDERS = {f"{kind}Proto" for kind in ("Graph", "Function", "Node", "Attribute", "SparseTensor")}
 """The messages within which nodes and tensors can lie."""
+DRAWING = {
+    *("RandomUniform", "RandomUniformLike", "RandomNormal", "RandomNormalLike"),
+    *("Multinomial", "Bernoulli"),
+}
 
 
-def graph(file: Path) -> Graph:
-    """The runtime's own format, .ort, gives no nodes."""
-    if not (model := _parse(file)):
-        return Graph([], None)
-    nodes = [
-        SourceNode(
-            os.fsdecode(node.name),  # text that is not UTF-8 comes as bytes
-            node.op_type,
-            list(node.input),
-            list(node.output),
-        )
-        for node in _find(model, "NodeProto")
-    ]
-    opsets = {opset.domain or "ai.onnx": opset.version for opset in model.opset_import}
-    return Graph(nodes, opsets.get("ai.onnx"))
+@dataclass(frozen=True)
+class Outline:
+    weights: tuple[str, ...]
+    """The external files, relative to the model's folder."""
+    inputs: dict[str, list[int | str | None]]
+    outputs: list[str]
+    draws: bool
+    """Whether it has a random operator that takes a seed."""
 
 
-def weight_files(file: Path) -> tuple[str, ...] | None:
-    """Relative to the model's folder. None if the file is broken."""
-    return _weight_files(file, file.stat().st_mtime_ns)
-
-
-def mapped(file: Path) -> mmap.mmap:
-    with file.open("rb") as content:
-        return mmap.mmap(content.fileno(), 0, access=mmap.ACCESS_READ)
+def outline(file: Path) -> Outline | None:
+    """None if the file is broken."""
+    return _outline(file, file.stat().st_mtime_ns)
 
 
 @functools.cache
-def _weight_files(file: Path, _written: int) -> tuple[str, ...] | None:
-    if (model := _parse(file)) is None:
+def _outline(file: Path, _written: int) -> Outline | None:
+    if (model := parse(file)) is None:
         return None
-    entries = (entry for tensor in _find(model, "TensorProto") for entry in tensor.external_data)
+    entries = (entry for tensor in find(model, "TensorProto") for entry in tensor.external_data)
     names = (os.fsdecode(entry.value) for entry in entries if entry.key == "location")
-    return tuple(sorted({os.path.normpath(name) for name in names if name.isprintable()}))
+    shapes = {item.name: item.type.tensor_type.shape.dim for item in model.graph.input}
+    return Outline(
+        tuple(sorted({os.path.normpath(name) for name in names if name.isprintable()})),
+        {name: [a.dim_value or a.dim_param or None for a in axes] for name, axes in shapes.items()},
+        [item.name for item in model.graph.output],
+        any(node.op_type in DRAWING for node in find(model, "NodeProto")),
+    )
 
 
-def _parse(file: Path) -> Any:
-    """None if it is broken."""
+def graph(file: Path) -> Graph:
+    if not (model := parse(file)):
+        return Graph([], None)
+    nodes = [
+        # A name that is not UTF-8 comes as bytes.
+        SourceNode(os.fsdecode(node.name), node.op_type, list(node.input), list(node.output))
+        for node in find(model, "NodeProto")
+    ]
+    return Graph(nodes, opset(model))
+
+
+def opset(model: Any) -> int | None:
+    return next((o.version for o in model.opset_import if o.domain in ("", "ai.onnx")), None)
+
+
+def parse(file: Path) -> Any:
+    """None if it is broken. The runtime's own format, .ort, gives an empty model."""
     from google.protobuf.message import DecodeError  # 20 ms that a command benchmark does not need
 
     with mapped(file) as content, memoryview(b"" if content[4:8] == b"ORTM" else content) as view:
@@ -62,12 +76,18 @@ def _parse(file: Path) -> Any:
             return None
 
 
-def _find(message: Any, kind: str) -> Iterator[Any]:
+def mapped(file: Path) -> mmap.mmap:
+    with file.open("rb") as content:
+        return mmap.mmap(content.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def find(message: Any, kind: str) -> Iterator[Any]:
+    """Every message of that kind within it, to any depth."""
     for field, value in message.ListFields():
         if field.message_type and (name := field.message_type.name) in (kind, *HOLDERS):
             for child in [value] if hasattr(value, "ListFields") else value:
                 yield from [child] if name == kind else ()
-                yield from _find(child, kind) if name in HOLDERS else ()
+                yield from find(child, kind) if name in HOLDERS else ()
 
 
 @functools.cache

@@ -70,6 +70,10 @@ class Explanation:
     opsets: tuple[int, int] | None = None
     """Where they differ."""
     doubt: Doubt | None = None
+    phase: str = ""
+    """The metric of the part of a generation that was profiled."""
+    stage: tuple[str, float] | None = None
+    """For a longer load: the stage that grew most, and by how much."""
 
 
 @dataclass(frozen=True)

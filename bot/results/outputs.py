@@ -14,6 +14,8 @@ class Value:
     """The largest finite magnitude, leaving out a mask's."""
     non_finite: dict[str, float]
     """The share of its elements that are NaN, infinity and -infinity."""
+    axes: list[int | None] = field(default_factory=list)
+    """As the model declares them. None for a dynamic one."""
 
     @property
     def signature(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from bot.build.builder import Builder
 from bot.build.checkouts import Diff
@@ -13,6 +13,11 @@ from bot.results.evidence import Pair, Run
 from bot.results.outputs import Inspection
 from bot.results.profile import Graph, Profile
 from bot.workloads.shared_context import Context
+
+
+class Sides(NamedTuple):
+    base: Target
+    head: Target
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,10 @@ class Workload(Protocol):
         """For parts that only a run can show."""
         return None
 
+    def cover(self, given: Sequence[Sides]) -> list[Sides | tuple[str, str]]:
+        """What to time so that all the changed work runs, or a case's name and why it cannot."""
+        return list(given)
+
     def expect(self, target: Target, rounds: int) -> None:
         """A chance to get processes ready in the background."""
         return
@@ -104,6 +113,10 @@ class Workload(Protocol):
     def profiles(self, base: Target, head: Target, again: bool = False) -> list[Profile]:
         """One of each side, of equally many calls. `again` asks for fresh ones."""
         return []
+
+    def load_stages(self, target: Target) -> dict[str, float]:
+        """The seconds of each, by what it does."""
+        return {}
 
     def graph(self, target: Target) -> Graph:
         """The nodes as its file has them, where it has one."""

@@ -7,7 +7,7 @@ its `model_run`. A GPU's kernels follow the node that launched them.
 import json
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TextIO
@@ -23,6 +23,8 @@ MICROSECOND = 1e-6
 ASYNCHRONOUS = re.compile(r"CUDA|Tensorrt|NvTensorRT|ROCM|MIGraphX|Dml|WebGpu|Js|CANN")
 # What TensorRT or OpenVINO compiles is one node, whose type is a name that changes with the model.
 COMPILED, SUBGRAPH = re.compile(r"[A-Za-z]+ExecutionProvider_"), "Subgraph"
+SUMMING = ("Reduce", "MatMul", "Gemm", "Einsum", "Global")
+"""These give something even for an input that is empty."""
 SEPARATOR = re.compile(r"[\s,\[]*")
 
 
@@ -79,6 +81,32 @@ def read(name: str, text: TextIO) -> Profile:
         for (label, op_type, _), tally in tallies.items()
     ]
     return Profile(name, calls, nodes)
+
+
+def node_runs(text: TextIO) -> dict[str, float]:
+    """By name: the most times that a node ran in one call, on tensors that were not empty."""
+    most: dict[str, float] = {}
+    runs = Counter[str]()
+    for event in _events(text):
+        if (label := event.get("name", "")).endswith(NODE_SUFFIX):
+            name = label.removesuffix(NODE_SUFFIX)
+            runs[name] += not _is_idle(event["args"])
+            most[name] = max(most.get(name, 0), runs[name])
+        elif label == "model_run":
+            runs.clear()
+    return most
+
+
+def loading(text: TextIO) -> tuple[float, float]:
+    """The seconds of reading the model, and of making a session of it."""
+    times = {e["name"]: e["dur"] * MICROSECOND for e in _events(text) if e["cat"] == "Session"}
+    return times.get("model_loading_uri", 0.0), times.get("session_initialization", 0.0)
+
+
+def _is_idle(args: dict[str, Any]) -> bool:
+    inputs, outputs = (_tensors(args.get(f"{end}_type_shape", [])) for end in ("input", "output"))
+    sums_nothing = args["op_name"].startswith(SUMMING) and any(0 in s for _, s in inputs[:1])
+    return sums_nothing or (bool(outputs) and all(0 in shape for _, shape in outputs))
 
 
 def _events(text: TextIO) -> Iterator[dict[str, Any]]:

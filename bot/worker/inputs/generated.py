@@ -15,6 +15,7 @@ Tensor = Any  # numpy.typing is missing from the oldest numpy that users may hav
 MAX_ELEMENTS = 2**30
 TOKEN_IDS = r"(input|token|text)_?ids?$|^ids$|^tokens$"
 LENGTHS = r"^(?!max|min|past)(.*_)?len(gth)?s?$"
+SAMPLE_RATE = r"^(sr|sampl(e|ing)_?rate)$"
 WORDS = ["amber", "brook", "cedar", "delta", "ember", "fjord", "grove", "heath"]
 DTYPES = {
     "tensor(float)": "float32",
@@ -53,6 +54,24 @@ def generate(
     return np.asarray(values).astype(dtype, copy=False)
 
 
+def fixed(name: str, value: Any, usual: Tensor) -> Tensor:
+    """One value fills the usual shape, and a list has its own."""
+    try:
+        given = np.asarray(value)
+        tensor = given.astype(usual.dtype)
+        is_text = given.dtype.kind == "U"
+        if is_text != (usual.dtype.kind == "O") or (
+            usual.dtype.kind in "biu" and not np.array_equal(tensor, given)
+        ):
+            raise ValueError
+    except (ValueError, OverflowError):
+        raise ValueError(
+            f"`values` gives the input {name!r} what a tensor of {usual.dtype} cannot hold. "
+            "Write one value of that type, or lists of equal length."
+        ) from None
+    return tensor if tensor.ndim else np.full_like(usual, tensor)
+
+
 def require_size(name: str, shape: list[int]) -> None:
     if math.prod(shape) > MAX_ELEMENTS:
         raise ValueError(
@@ -70,6 +89,8 @@ def _guess(name: str, dtype: Any, shape: list[int], rng: Generator) -> Tensor:
         return np.ones(shape, dtype)
     if re.search(r"token_type|segment|use_cache", name):
         return np.zeros(shape, dtype)
+    if re.search(SAMPLE_RATE, name):
+        return np.full(shape, 16_000)
     if dtype.kind == "f":
         return rng.random(shape, dtype=np.float32)  # not negative, so Log and Sqrt accept it
     if dtype.kind == "b":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Union
 
 Axis = Union[int, str, None]
@@ -12,13 +12,16 @@ Signature = Mapping[str, Sequence[Axis]]
 SEQUENCE_LENGTH = 128
 IMAGE_SIDE = 224
 CHANNELS = 3
+OTHER_LENGTHS = (512, 256, 576, 1024, 16_000, 1)
+"""Windows that audio models take, a second of sound, and a single step."""
+LENGTH = r"seq|length|token"
 # The first match wins: "past_sequence_length" is a cache before it is a sequence.
 SIZE_BY_NAME = (
     (r"batch|^n$|^b$", 1),
     (r"past", 0),
     (r"height|width|^h$|^w$", IMAGE_SIDE),
     (r"channel|^c$", CHANNELS),
-    (r"seq|length|token", SEQUENCE_LENGTH),
+    (LENGTH, SEQUENCE_LENGTH),
 )
 CACHE_AND_NEW_TOKENS = r"^total.*length|past.*\+"
 
@@ -39,10 +42,28 @@ def resolve(
     return resolved
 
 
+def other_guesses(signature: Signature) -> Iterator[dict[str, list[int]]]:
+    """As hints, for a model that does not run on the usual sizes. An inner axis may be a batch."""
+
+    def guess(axes: Sequence[Axis], position: int, inner: int, last: int) -> int:
+        axis = axes[position]
+        if (usual := _default(str(axis), position, axes)) != SEQUENCE_LENGTH:
+            return usual
+        is_inner = position < len(axes) - 1 and not re.search(LENGTH, str(axis), re.IGNORECASE)
+        return inner if is_inner else last
+
+    for last in (SEQUENCE_LENGTH, *OTHER_LENGTHS):
+        for inner in dict.fromkeys((1, last)):
+            yield {
+                name: [guess(axes, position, inner, last) for position in range(len(axes))]
+                for name, axes in signature.items()
+            }
+
+
 def set_rows(signature: Signature, resolved: dict[str, list[int]], rows: int) -> None:
     """Rows run along the first axis of the inputs where that is open and of the same length."""
     leading = {name: next(iter(signature[name]), None) for name in resolved if resolved[name]}
-    open_ = [resolved[name] for name, axis in leading.items() if not _is_fixed(axis)]
+    open_ = [resolved[name] for name, axis in leading.items() if not is_fixed(axis)]
     if not open_ and next(iter(leading.values()), None) != rows:
         raise ValueError(
             "No input has a first axis of open size, so `rows` cannot be set. "
@@ -73,7 +94,7 @@ def require_axes(signature: Signature, wanted: list[str]) -> None:
             )
 
 
-def _is_fixed(axis: Axis) -> bool:
+def is_fixed(axis: Axis) -> bool:
     return isinstance(axis, int) and axis >= 0
 
 
@@ -81,7 +102,7 @@ def _fill(axes: Sequence[Axis], sizes: dict[str, int], hint: list[int] | None) -
     shape = []
     for position, axis in enumerate(axes):
         default = hint[position] if hint else _default(str(axis), position, axes)
-        if _is_fixed(axis):
+        if is_fixed(axis):
             shape.append(int(axis or 0))
         elif isinstance(axis, str) and axis:
             shape.append(sizes.setdefault(axis, default))

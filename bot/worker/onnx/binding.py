@@ -18,11 +18,42 @@ def bind(session: Any, feed: dict[str, Any], job: dict[str, Any]) -> Callable[[]
     return _on_device(session, feed, job) if job["io_binding"] else _plain(session, feed)
 
 
+def feeding_back(session: Any, job: dict[str, Any]) -> Callable[[dict[str, Any]], Any]:
+    """A call whose outputs can be inputs of the next. With I/O binding they stay on the device."""
+    declared = [*session.get_inputs(), *session.get_outputs()]
+    halves = {item.name for item in declared if item.type == bfloat16.TYPE}
+    if not (job["io_binding"] or halves):
+        return functools.partial(session.run, None)
+    device, names = _device(job), [item.name for item in session.get_outputs()]
+
+    def call(feed: dict[str, Any]) -> Any:
+        binding = session.io_binding()
+        plain = (name for name in halves & feed.keys() if not isinstance(feed[name], ort.OrtValue))
+        feed = feed | {name: bfloat16.wrap(feed[name]) for name in plain}
+        for name, value in feed.items():
+            if isinstance(value, ort.OrtValue):
+                binding.bind_ortvalue_input(name, value)
+            else:
+                binding.bind_cpu_input(name, value)
+        for name in names:
+            binding.bind_output(name, *device)
+        session.run_with_iobinding(binding)
+        binding.synchronize_outputs()
+        return binding.get_outputs()
+
+    return call
+
+
 def outputs(session: Any, feed: dict[str, Any], options: Any = None) -> dict[str, Any]:
     """By name, as arrays, lists and dicts."""
     results = _plain(session, feed)(options)
     found = [bfloat16.unwrap(v) if isinstance(v, ort.OrtValue) else v for v in results]
     return dict(zip((item.name for item in session.get_outputs()), found))
+
+
+def _device(job: dict[str, Any]) -> tuple[str, int]:
+    on_gpu = job["provider"] in (CUDA, TENSORRT)
+    return ("cuda", int(job["provider_options"]["device_id"])) if on_gpu else ("cpu", 0)
 
 
 def _plain(session: Any, feed: dict[str, Any]) -> Callable[..., Any]:
@@ -46,9 +77,7 @@ def _wrap_all(session: Any, feed: dict[str, Any], *device: str | int) -> dict[st
 
 def _on_device(session: Any, feed: dict[str, Any], job: dict[str, Any]) -> Callable[[], object]:
     """With I/O binding, tensors stay on the device between calls."""
-    on_gpu = job["provider"] in (CUDA, TENSORRT)
-    device = ("cuda", int(job["provider_options"]["device_id"])) if on_gpu else ("cpu", 0)
-    binding = session.io_binding()
+    device, binding = _device(job), session.io_binding()
     values = _wrap_all(session, feed, *device)
     for name, value in values.items():
         binding.bind_ortvalue_input(name, value)

@@ -89,6 +89,7 @@ def _described(session: Any, feed: Tensors, outputs: Tensors) -> dict[str, Any]:
     def summaries(declared: list[Any], found: Tensors) -> list[dict[str, Any]]:
         return [
             {"name": item.name, "type": _short(item.type), **tensors.summary(found[item.name])}
+            | {"axes": [axis if isinstance(axis, int) else None for axis in item.shape]}
             for item in declared
             if item.name in found
         ]
@@ -97,7 +98,7 @@ def _described(session: Any, feed: Tensors, outputs: Tensors) -> dict[str, Any]:
         "runtime": ort.__version__,
         "inputs": summaries(session.get_inputs(), feed),
         "outputs": summaries(session.get_outputs(), outputs),
-        "nodes": _placement(session),
+        "nodes": placement(session),
     }
 
 
@@ -105,7 +106,7 @@ def _short(onnx_type: str) -> str:
     return onnx_type[len("tensor(") : -1] if onnx_type.startswith("tensor(") else onnx_type
 
 
-def _placement(session: Any) -> list[dict[str, str]] | None:
+def placement(session: Any) -> list[dict[str, str]] | None:
     if session.get_providers() == [CPU]:
         return []
     if not hasattr(session, "get_provider_graph_assignment_info"):  # new in 1.24

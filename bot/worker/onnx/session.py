@@ -1,5 +1,6 @@
 """One ONNX Runtime session. Each public method answers one request of the controller."""
 
+import contextlib
 import gc
 import importlib
 import os
@@ -10,7 +11,8 @@ from typing import Any
 import onnxruntime as ort
 
 from .. import scenarios, value_file
-from ..inputs.generated import count_tokens
+from ..inputs import shapes
+from ..inputs.feed import feed_for, shapes_of
 from ..run_queue import RunQueue
 from ..timing import Timed
 from . import binding, inspection
@@ -22,7 +24,7 @@ OPTIMIZATION = {
     "extended": ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED,
     "all": ort.GraphOptimizationLevel.ORT_ENABLE_ALL,
 }
-ERRORS_ONLY = 3
+ERRORS_ONLY, FATAL_ONLY = 3, 4
 STORED_FAULT = "The model failed on its stored inputs. Check that they are the ones it takes."
 
 
@@ -59,16 +61,14 @@ class Session(Timed):
         self.queue = RunQueue()
         module = importlib.import_module(f".{job['scenario']}", scenarios.__name__)
         self.scenario = module.prepare(self.session, job)
-        feed = self.scenario.feed
-        fed = {
-            name: list(tensor.shape) for name, tensor in feed.items() if hasattr(tensor, "shape")
-        }
+        fed = shapes_of(self.scenario.feed)
         try:
             self.phases = self.scenario.bind()
             gc.disable()
             first_run = sum(own[0][1] for own in self.time(1)["phases"].values())
         except Exception as error:
             keys = "`inputs`, `rows` or `dims`" if job["feed"] else "`dims`, `shapes` or `ranges`"
+            keys = "`generate`, or generate = false, or `dims`," if "generate" in job else keys
             raise ValueError(
                 f"The model failed on inputs of the shapes {fed}. Set {keys} to what it expects. "
                 f"ONNX Runtime said: {error}"
@@ -83,10 +83,26 @@ class Session(Timed):
                 for item in self.session.get_inputs()
                 if item.name in fed
             },
-            "tokens": count_tokens(fed),
+            "tokens": self.scenario.tokens,
+            "calls": self.scenario.calls,
             "providers": self.session.get_providers(),
             "runtime": ort.__version__,
         }
+
+    def guess_shapes(self, job: dict[str, Any]) -> dict[str, Any]:
+        """After a load that failed: sizes for the open axes on which the model does run."""
+        options = ort.RunOptions()
+        options.log_severity_level = FATAL_ONLY
+        inputs = self.session.get_inputs() if hasattr(self, "scenario") else []
+        tried = [shapes_of(self.scenario.feed)] if inputs else []
+        for hints in shapes.other_guesses({i.name: i.shape for i in inputs}) if inputs else ():
+            with contextlib.suppress(Exception):  # the runtime's errors share no narrower class
+                feed = feed_for(self.session, job | {"hints": hints})
+                if shapes_of(feed) not in tried:
+                    tried.append(shapes_of(feed))
+                    binding.outputs(self.session, feed, options)
+                    return {"shapes": shapes_of(feed)}
+        return {"shapes": {}}
 
     def inspect(self, **request: Any) -> dict[str, Any]:
         return inspection.inspect(self.session, self.scenario.feed, **request)
@@ -109,8 +125,9 @@ def _providers(provider: str, options: dict[str, Any]) -> list[tuple[str, dict[s
 
 
 def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> Any:
+    ort.set_seed(job["seed"])
     options = ort.SessionOptions()
-    options.log_severity_level = ERRORS_ONLY
+    options.log_severity_level = FATAL_ONLY if job.get("is_quiet") else ERRORS_ONLY
     options.intra_op_num_threads = job["threads"]
     options.graph_optimization_level = OPTIMIZATION[job["optimization"]]
     if job["cpus"][1:]:
@@ -130,5 +147,11 @@ def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> A
         raise ValueError(
             f"{job['provider']} was asked for, but the session runs on "
             f"{', '.join(session.get_providers())}. The log names the library or driver it lacks."
+        )
+    nodes = inspection.placement(session) if job["must_be_used"] else None
+    if nodes and all(node["provider"] != job["provider"] for node in nodes):
+        raise ValueError(
+            f"{job['provider']} took none of the model's nodes, so it would not be what is timed. "
+            "Remove it from `providers`, or export the model with operators that it has."
         )
     return session

@@ -7,6 +7,10 @@ from typing import Any, Protocol
 class Scenario(Protocol):
     feed: dict[str, Any]
     """The inputs of a sample's first call, which are reported and whose outputs are checked."""
+    calls: dict[str, int]
+    """How many each phase makes, where that is not one."""
+    tokens: int
+    """Those that a sample handles."""
 
     def bind(self) -> dict[str, Callable[[], object]]:
         """What is timed, by phase. Together and in order, they make the calls of one sample."""

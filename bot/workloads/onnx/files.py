@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.build.builder import Builder, normal_path, require_file
 from bot.config import Benchmark
 from bot.errors import MissingFileError
-from bot.formats.onnx_model import weight_files
+from bot.formats import onnx_model
 from bot.workloads.stored import discovery
 
 SUFFIXES = (".onnx", ".ort")
@@ -23,7 +23,7 @@ def download(builder: Builder, benchmarks: Sequence[Benchmark]) -> None:
         builder.side.provide_tree(discovery.fixed_part(pattern))
     for path, file in builder.side.provide([path for path in plain if not plain[path]]).items():
         if os.access(file, os.R_OK) and file.is_file() and file.stat().st_size:
-            builder.side.provide(_beside(path, weight_files(file) or ()))
+            builder.side.provide(_beside(path, _weights(file)))
 
 
 def models(builder: Builder, benchmark: Benchmark) -> dict[str, str]:
@@ -44,13 +44,17 @@ def models(builder: Builder, benchmark: Benchmark) -> dict[str, str]:
 
 def with_weights(builder: Builder, benchmark: Benchmark, path: str) -> list[Path]:
     require_file(model := builder.file(benchmark, path), path, builder.remedy)
-    shown = _beside(path, weights := weight_files(model) or ())
+    shown = _beside(path, weights := _weights(model))
     places = [] if benchmark.setup else builder.side.provide(shown).values()
     if any(place.exists() and not place.is_relative_to(model.parent) for place in places):
         model = builder.side.whole("") / path  # some weights are links, and only there
     for name, full in zip(weights, shown, strict=True):
         require_file(model.parent / name, full)
     return [model, *(model.parent / name for name in weights)]
+
+
+def _weights(model: Path) -> tuple[str, ...]:
+    return outline.weights if (outline := onnx_model.outline(model)) else ()
 
 
 def _beside(model: str, names: Iterable[str]) -> list[str]:

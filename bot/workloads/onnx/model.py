@@ -1,7 +1,8 @@
 """The workload of an ONNX model."""
 
-import contextlib
+import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from bot.build.builder import Builder, normal_path
@@ -10,17 +11,20 @@ from bot.build.target import Target
 from bot.config import Case
 from bot.errors import MissingPartError
 from bot.formats import onnx_model
-from bot.process import schedule, turns
+from bot.process import turns
 from bot.results.evidence import Run
+from bot.results.grouping import grouped
 from bot.results.outputs import Inspection
-from bot.results.profile import Graph, Profile, after_warm_up
+from bot.results.profile import Graph, Profile
 from bot.workloads.function import Function
 from bot.workloads.in_worker import plan_alone
-from bot.workloads.onnx import files, sameness
+from bot.workloads.onnx import files, generation, sameness
+from bot.workloads.onnx.coverage import Coverage
+from bot.workloads.onnx.profiler import Profiler
 from bot.workloads.onnx.sessions import Sessions
-from bot.workloads.profile_files import read_profile
 from bot.workloads.shared_context import Context
 from bot.workloads.stored import discovery
+from bot.workloads.workload import Sides
 
 
 class Model(Sessions):
@@ -49,7 +53,17 @@ class Model(Sessions):
     def target(self, builder: Builder, case: Case, side: str) -> Target:
         if (path := self._models(builder, case).get(case.label)) is None:
             raise MissingPartError(f"There is no model {case.label}.")
-        return builder.target(case, side, files.with_weights(builder, case.benchmark, path))
+        found = files.with_weights(builder, case.benchmark, path)
+        return builder.target(replace(case, phases=generation.phases(case, found[0])), side, found)
+
+    def cover(self, given: Sequence[Sides]) -> list[Sides | tuple[str, str]]:
+        found, scratch = list[Sides | tuple[str, str]](), self.context.scratch
+        by_model = (((s.head.case.own.name, s.base.files, s.head.files), _alike(s)) for s in given)
+        for sides in grouped(by_model).values():
+            with tempfile.TemporaryDirectory(dir=scratch) as folder:
+                coverage = Coverage.of(*sides[0], Path(folder), Profiler(self).node_runs)
+                found += coverage.cases(sides, self.context.notes) if coverage else sides
+        return found
 
     def unchanged(self, diff: Diff, cases: Sequence[Case]) -> list[Case]:
         single = [c for c in cases if not (c.benchmark.setup or c.benchmark.may_have_parts)]
@@ -76,22 +90,10 @@ class Model(Sessions):
         return True
 
     def profiles(self, base: Target, head: Target, again: bool = False) -> list[Profile]:
-        found, plan = [], None
-        fit_together = self.habits[head.case.name].fit_together
-        for group in [[base, head]] if fit_together else [[base], [head]]:
-            with contextlib.ExitStack() as running:
-                opened = (
-                    self.sampler(t, profile=str(self.context.scratch / t.side)) for t in group
-                )
-                samplers = list(map(running.enter_context, opened))
-                self.warm_up(head.case.name, samplers)
-                plan = plan or schedule.profiled(max(sampler.call for sampler in samplers))
-                self.play(group, samplers, plan)
-                traces = [Path(sampler.worker.ask("inspect")["path"]) for sampler in samplers]
-            for trace in traces:
-                found.append(read_profile(trace))
-                trace.unlink()
-        return after_warm_up(found, plan.turns if plan else None)
+        return Profiler(self).profiles(base, head)
+
+    def load_stages(self, target: Target) -> dict[str, float]:
+        return Profiler(self).load_stages(target)
 
     def graph(self, target: Target) -> Graph:
         return onnx_model.graph(target.files[0])
@@ -108,3 +110,9 @@ class Model(Sessions):
     def _runtime(self, target: Target) -> str:
         with self.worker(target) as worker:
             return str(worker.ask("locate_runtime")["folder"])
+
+
+def _alike(sides: Sides) -> Sides:
+    """If either generates, both do, so a change that drops the cache pays for that."""
+    phases = min(filter(None, (side.case.phases for side in sides)), key=len, default=())
+    return Sides(*(replace(side, case=replace(side.case, phases=phases)) for side in sides))

@@ -21,7 +21,7 @@ def by_bytes(base: Target, head: Target) -> bool:
     if not all(filecmp.cmp(*files, shallow=False) for files in both):
         return False
     # A file that is broken on both sides must reach the runtime, which says what is wrong.
-    is_whole = onnx_model.weight_files(head.files[0]) is not None
+    is_whole = onnx_model.outline(head.files[0]) is not None
     with onnx_model.mapped(head.files[0]) as content:
         return is_whole and content.find(COMPILED_CONTEXT) < 0  # that may lie in a further file
 

@@ -6,10 +6,12 @@ from typing import Any
 from bot.build.target import Target
 from bot.config import CPU, TENSORRT, Case
 from bot.results.short_hash import digest
+from bot.workloads.onnx import generation
 
 
 def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
     case, settings, is_base = target.case, target.case.benchmark, target.side == "base"
+    own = case.own
     return {
         "model": str(target.files[0]),
         "scenario": "single_call",
@@ -23,10 +25,12 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         "dims": case.dims,
         "shapes": settings.shapes,
         "ranges": settings.ranges,
+        "values": settings.values,
+        "must_be_used": not is_base,  # a change may be what brings a model to its provider
         # The base may be older than an axis or an input that the config names.
-        "required_axes": [] if is_base else list(case.own.dims),
-        "required_inputs": [] if is_base else [*case.own.shapes, *case.own.ranges],
-    }
+        "required_axes": [] if is_base else list(own.dims),
+        "required_inputs": [] if is_base else [*own.shapes, *own.ranges, *own.values],
+    } | generation.describe(case)
 
 
 def device(case: Case) -> int:

@@ -1,20 +1,24 @@
 """Opens a model in a worker, on the CPU or a GPU, and times it."""
 
 import contextlib
+import random
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bot.build.target import Target
 from bot.config import CPU, Case
+from bot.errors import BenchmarkError
+from bot.formats import onnx_model
 from bot.host import gpu
 from bot.process import turns
 from bot.process.schedule import Schedule
 from bot.process.turns import Sampler
 from bot.process.worker import Worker
-from bot.results.evidence import Run
+from bot.results.evidence import Pair, Run
 from bot.workloads.in_worker import MEMORY_MARGIN, InWorker
-from bot.workloads.onnx import session_settings
+from bot.workloads.onnx import edited_copies, session_settings
 from bot.workloads.onnx.inspection import Inspector
 from bot.workloads.shared_context import Context
 
@@ -30,6 +34,7 @@ class Sessions(InWorker):
         self.inspectors = defaultdict[str, Inspector](lambda: Inspector(context.scratch))
         self._feeds: dict[object, str] = {}
         self._checked: set[object] = set()
+        self._seed = random.getrandbits(31)
         self._gpus: dict[int, gpu.Gpu | None] = {}
 
     def expect(self, target: Target, rounds: int) -> None:
@@ -45,20 +50,48 @@ class Sessions(InWorker):
         timeout, blame = target.case.benchmark.timeout, (target.side, target.root)
         return contextlib.closing(Worker(launcher, timeout, "model", CRASH, blame))
 
+    def pair(self, base: Target, head: Target, index: int) -> Pair:
+        self._seed = random.getrandbits(31)  # anew, or every pair would replay the same few draws
+        return super().pair(base, head, index)
+
     @contextlib.contextmanager
     def sampler(self, target: Target, **wishes: Any) -> Iterator[Sampler]:
         session = session_settings.describe(target, self.context.cpus, self.context.scratch)
-        job, device = self.job(target) | session | wishes, self._gpu(target.case)
+        job, device = self.job(target) | session | {"seed": self._seed}, self._gpu(target.case)
         if target.case.stored:
             job["feed"] = self._feed(target, job)
-        with self.worker(target) as worker:
+        with contextlib.ExitStack() as cleanup:
+            outline = onnx_model.outline(target.files[0])
+            if target.side and outline and outline.draws and not outline.weights:
+                copy = edited_copies.seeded(target, self._seed, self.context.scratch)
+                cleanup.callback(shutil.rmtree, copy.parent)
+                job["model"] = str(copy)
             before = device and device.memory()
-            sampler = Sampler(worker, job)
+            sampler = self._start(target, job | wishes, cleanup)
             if before and (after := device and device.memory()):
                 sampler.loaded["gpu_memory"] = max(after[0] - before[0], 0)
             yield sampler
-            if target.side:  # once it has been measured
+            if target.side and "profile" not in wishes:  # once it has been measured
                 self.inspectors[target.case.name].visit(target.side, sampler)
+
+    def _start(self, target: Target, job: dict[str, Any], cleanup: contextlib.ExitStack) -> Sampler:
+        """Where the usual sizes fail and others run, a fresh worker gets those."""
+        worker = cleanup.enter_context(self.worker(target))
+        try:
+            return Sampler(worker, job)
+        except BenchmarkError as error:
+            is_open = worker.is_open and type(error) is BenchmarkError
+            may_guess = is_open and not (job["hints"] or job["feed"] or target.case.phases)
+            if not (shapes := may_guess and worker.ask("guess_shapes", job=job)["shapes"]):
+                raise
+        worker.close()
+        self.habits[target.case.name].shapes[target.side] = shapes
+        if not job.get("is_quiet"):
+            self.context.notes.append(
+                f"{target.case.name} does not run on the usual sizes, so it was fed {shapes}. "
+                "If production differs, set `dims` or `shapes`."
+            )
+        return self._start(target, job | {"hints": shapes}, cleanup)
 
     def play(self, targets: Sequence[Target], samplers: list[Sampler], plan: Schedule) -> list[Run]:
         case = targets[0].case

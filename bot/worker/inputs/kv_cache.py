@@ -1,0 +1,36 @@
+"""Which inputs of a decoder are its tokens, and which its cache."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from .shapes import Signature, is_fixed
+
+TOKENS = re.compile(r"(?i)^(decoder_)?((input|token)_?ids?|ids|tokens|inputs?_embeds)$")
+SWITCH = "use_cache_branch"
+
+
+def tokens(signature: Signature) -> str | None:
+    """Their second axis is the sequence."""
+    names = [name for name, axes in signature.items() if TOKENS.match(name) and len(axes) > 1]
+    return min(names, key=lambda name: not name.startswith("decoder"), default=None)
+
+
+def presents(signature: Signature, outputs: Collection[str]) -> dict[str, str]:
+    """The output that feeds each input of the cache."""
+    return {
+        name: present
+        for name in signature
+        for past in ("past", "past_key_values")
+        if past in name and (present := name.replace(past, "present")) in outputs
+        if time_axis(signature, name) is not None
+    }
+
+
+def time_axis(signature: Signature, name: str) -> int | None:
+    """The one along which a cache grows. None if it is static."""
+    axes = signature[name]
+    dynamic = [position for position in range(1, len(axes)) if not is_fixed(axes[position])]
+    named = [position for position in dynamic if re.search("past|seq|len", str(axes[position]))]
+    return max(named or dynamic, default=None)
