@@ -69,7 +69,7 @@ def is_gone(process):
 @pytest.fixture
 def hung(project):
     """Laggard, with the base's worker stopped and the head's in an endless call."""
-    project.commit({"laggard.toml": CONFIG, "m.onnx": models.dense()})
+    project.commit({"laggard.toml": CONFIG, "m.onnx": models.looping(below=-10)})
     project.write({"m.onnx": models.endless()})
     with psutil.Popen([LAGGARD, "compare"], cwd=project.path, stdout=subprocess.PIPE) as laggard:
 

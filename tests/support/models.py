@@ -41,14 +41,19 @@ def identity(*inputs):
     return build(nodes, list(inputs), outputs)
 
 
-def endless():
+def looping(below):
+    """Goes on while a value stays below a weight, which it always does below 10."""
     flag, step = tensor("go", [], TensorProto.BOOL), tensor("step", [], TensorProto.INT64)
-    nodes = [helper.make_node("Identity", ["go"], ["on"]), helper.make_node("Neg", ["a"], ["b"])]
-    outputs = [tensor("on", [], TensorProto.BOOL), tensor("b", [1])]
+    nodes = [helper.make_node("Less", ["a", "w"], ["on"]), helper.make_node("Neg", ["a"], ["b"])]
+    outputs = [tensor("on", [1], TensorProto.BOOL), tensor("b", [1])]
     body = helper.make_graph(nodes, "body", [step, flag, tensor("a", [1])], outputs)
     loop = helper.make_node("Loop", ["trips", "yes", "x"], ["y"], body=body)
-    weights = [constant("trips", 2**62), constant("yes", True)]
+    weights = [constant("trips", 2**62), constant("yes", True), constant("w", np.float32(below))]
     return build([loop], [tensor("x", [1])], [tensor("y", [1])], weights)
+
+
+def endless():
+    return looping(below=10)
 
 
 def needs_twelve_columns():

@@ -58,9 +58,9 @@ class Coverage:
                 for values, profile in self._paths(head):
                     missed = [change for change in missed if not change.runs(profile)]
                     found += [Sides(_on_path(base, values), _on_path(head, values))] * bool(values)
-            except TimedOutError:  # measuring will skip it or fail it
-                missed = missed if sides[1:] else []
             except BenchmarkError as error:
+                if isinstance(error, TimedOutError) and sides[1:]:  # a size that will be skipped
+                    continue
                 if any(change.controls for change in missed):
                     return [(head.case.name, str(error.on("head"))) for _, head in sides]
                 missed = []  # measuring will meet the error, or run every node
