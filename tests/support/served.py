@@ -21,6 +21,9 @@ class Served(Scripted):
     def are_same(self, base, head):
         return self._numbers(base) == self._numbers(head)
 
+    def holds_state(self, base, head):
+        return False
+
     def run(self, target, seed=0):
         case, rng, (call, load) = target.case, random.Random(seed), self._numbers(target)
         options = case.benchmark.provider_options.get(case.provider, {})

@@ -97,7 +97,7 @@ def test_faults_name_their_cause_and_quote_no_output(project):
 
 def test_output_is_kept_whole_and_within_a_limit(project):
     reopens = f"echo before; echo '{results(a='1 s')}' > /dev/stdout; echo after"
-    flood = "head -c 260000000 /dev/zero; while test -s /dev/stdout; do sleep 0.1; done"
+    flood = "truncate -s 260000000 /dev/stdout; while test -s /dev/stdout; do sleep 0.1; done"
     config = entry("reopens", command=reopens, format=CUSTOM)
     config += entry("floods", command=f"{flood}; sleep 60", format=CUSTOM)
     config += entry("plain", command=f"test -e ran || {{ {flood}; }}; touch ran", budget="1 ms")
