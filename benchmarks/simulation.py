@@ -7,20 +7,23 @@ import argparse
 import functools
 import itertools
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bot import config
 from bot.compare.confirm import screen_and_confirm
 from bot.compare.rounds import Rounds, Trial
-from bot.results.evidence import UNKNOWN_MACHINE, Pair, Run
+from bot.results.evidence import UNKNOWN_MACHINE, Pair, Phase, Run
 from bot.results.findings import Verdict
-from bot.results.metrics import Gate
+from bot.results.metrics import PHASES
 from bot.results.report import Report
 from bot.stats.soak import condense
 
 THRESHOLD = 0.03
-GATE = Gate(THRESHOLD, dict.fromkeys(("latency", "mean", "peak_memory"), THRESHOLD))
+(CASE,) = config.expand(config.parse('[[benchmark]]\nname = "m"\nmodel = "m"', "laggard.toml"))
+GATE, GENERATION_GATE = CASE.gate, replace(CASE, phases=PHASES).gate
+LOADS, LOAD_NOISE, COLD_CHANCE, COLD_FACTOR = (0.01, 0.4, 5.0), 0.1, 0.05, 5
 TURNS, CALLS, CALL, PAIR_SECONDS, TICK = 5, 2, 0.003, 0.14, 0.004
 FOLD = np.pi / 2 / np.log(2)
 SOAK_TURNS, SOAK_STEPS, SOAK_SECONDS, PAGE = 408, 24, 5.0, 4096
@@ -73,6 +76,28 @@ def pair(rng, noise, change, share, index, turns=TURNS):
     return Pair(*runs, PAIR_SECONDS)
 
 
+def loaded(rng, noise, seconds, index):
+    """An unchanged pair whose loads and first calls take that long, or far longer when cold."""
+
+    def start():
+        is_cold = rng.random() < COLD_CHANCE
+        return seconds * rng.lognormal(0, LOAD_NOISE) * (COLD_FACTOR if is_cold else 1)
+
+    made = pair(rng, noise, 0, 1.0, index)
+    runs = (replace(run, load_time=start(), first_run=start()) for run in (made.base, made.head))
+    return Pair(*runs, made.seconds)
+
+
+def generated(rng, noise, index):
+    """An unchanged pair whose samples have two phases, each with noise of its own."""
+    pairs, runs = [pair(rng, noise, 0, 1.0, index) for _ in PHASES], []
+    for parts in zip(*((each.base, each.head) for each in pairs), strict=True):
+        samples, waits = np.sum([(part.samples, part.waits) for part in parts], axis=0).tolist()
+        phases = {name: Phase(p.samples, p.waits) for name, p in zip(PHASES, parts, strict=True)}
+        runs.append(replace(parts[0], samples=samples, waits=waits, phases=phases))
+    return Pair(*runs, PAIR_SECONDS)
+
+
 @dataclass(frozen=True)
 class State:
     """What a side does only after many calls."""
@@ -104,17 +129,28 @@ def soak(rng, noise, states, index, _seconds):
 
 
 def stateful(rng, noise, base, head, gate=GATE, budget=3600):
-    """The report on a pull request with one benchmark, whose short pairs show no change."""
-    measures = {"f": functools.partial(pair, rng, noise, 0, 1.0)}
+    """The report on a benchmark whose short pairs show no change."""
     soaker = functools.partial(soak, rng, noise, (base, head))
-    ((evidence, findings),) = decide(measures, gate, budget, soaker=soaker)
+    return report(functools.partial(pair, rng, noise, 0, 1.0), gate, budget, soaker)
+
+
+def report(measure, gate=GATE, budget=3600, soaker=None):
+    """On a pull request with one benchmark."""
+    ((evidence, findings),) = decide({"f": measure}, gate, budget, soaker=soaker)
     return Report("", "base", "head", UNKNOWN_MACHINE, findings, [], [evidence], [])
 
 
 def failed_checks(rng, noise, requests):
-    """Of unchanged pull requests that are soaked, those with an exit code other than 0."""
-    states = itertools.islice(itertools.cycle(UNCHANGED), requests)
-    return sum(stateful(rng, noise, state, state).exit_code != 0 for state in states)
+    """Of so many unchanged pull requests of each kind, those with an exit code other than 0."""
+    failed, kinds = Counter(), zip(itertools.cycle(UNCHANGED), itertools.cycle(LOADS))
+    for state, seconds in itertools.islice(kinds, requests):
+        reports = {
+            "loading": report(functools.partial(loaded, rng, noise, seconds)),
+            "generating": report(functools.partial(generated, rng, noise), GENERATION_GATE),
+            "soaked": stateful(rng, noise, state, state),
+        }
+        failed.update({kind: int(each.exit_code != 0) for kind, each in reports.items()})
+    return failed
 
 
 def decide(measures, gate=GATE, budget=3600, share=1.0, soaker=None):
@@ -166,18 +202,18 @@ def main():
     parser.add_argument("--singles", type=int, default=2000, help="requests with 1 benchmark")
     parser.add_argument("--suites", type=int, default=20, help="requests with 200 benchmarks")
     parser.add_argument("--slower", type=int, default=100, help="requests with a slowdown")
-    parser.add_argument("--soaked", type=int, default=1000, help="requests that hold state")
+    parser.add_argument("--checks", type=int, default=1000, help="unchanged ones of each kind")
     parser.add_argument("--noise", nargs="+", choices=NOISES, default=list(NOISES))
     options = parser.parse_args()
     single, suites, slower = options.singles, options.suites, options.slower
-    soaked = options.soaked
+    checks = options.checks
     for name in options.noise:
         rng, noise = np.random.default_rng(list(NOISES).index(name)), NOISES[name]
         covered, undecided = coverage(rng, noise, 4 * slower)
         print(
             f"{name:16} false comments: {false_comments(rng, noise, 1, single)} of {single} with 1,"
             f" {false_comments(rng, noise, 200, suites)} of {suites} with 200;"
-            f" failed checks: {failed_checks(rng, noise, soaked)} of {soaked} soaked;"
+            f" failed checks: {dict(failed_checks(rng, noise, checks))} of {checks} each;"
             f" confirmed {confirmed(rng, noise, slower)} of {slower};"
             f" one call in five {confirmed(rng, noise, slower, 0.5, 0.2, others=0)} of {slower};"
             f" coverage {covered:.1%}; inconclusive {undecided:.1%}",

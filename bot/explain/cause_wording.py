@@ -35,7 +35,7 @@ def why(finding: Finding) -> str:
     clauses = finding.edits + ([_split(finding.split, finding.metric)] if finding.split else [])
     detail = finding.explanation
     if detail and detail.stage:
-        clauses.append(f"of loading, {detail.stage[0]} grew most, by {_time(detail.stage[1])}")
+        clauses.append(f"{detail.stage[0]} takes {_time(detail.stage[1])} longer")
         clauses += [f"the graph differs: {_phrase(each)}" for each in detail.differences[:1]]
     elif cause := finding.cause:
         share = f"about {round(cause.share * 10) * 10}% of the increase"

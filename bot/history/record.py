@@ -108,8 +108,9 @@ def _place(
         if not run.values:
             yield name, run, []
             continue
+        segment = segments.segment(case, report.machine, run.runtime, run.values)
         # Without its history, a run must not hide the commits before it from the next one.
-        segment = segments.segment(case, report.machine, run.runtime) if history.is_known else ""
+        segment = segment if history.is_known else ""
         metrics = list(run.changes) or [m for m in case.gate.thresholds if m in run.values]
         head = history.follow(case, name, segment, metrics or list(run.values)[:1])
         run = head.placed(replace(run, segment=segment, provider=case.provider))

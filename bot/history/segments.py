@@ -2,13 +2,14 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bot.config import Case, name_lookup
 from bot.history.store.record_file import RecordFile
 from bot.host.machine import describe
 from bot.results.evidence import Machine
+from bot.results.metrics import PHASES
 from bot.results.records import Record
 from bot.results.short_hash import digest
 
@@ -18,10 +19,13 @@ def runner_kind(case: Case, machine: Machine) -> str:
     return _short(case.definition, *_hardware(machine)) + "-"
 
 
-def segment(case: Case, machine: Machine, runtime: str) -> str:
+def segment(case: Case, machine: Machine, runtime: str, metrics: Collection[str] = ()) -> str:
     """A runtime that `setup` installs is the commit's choice, and any other is the runner's."""
     gpus = machine.gpus if case.on_nvidia else []
-    return runner_kind(case, machine) + _short(gpus, "" if case.benchmark.setup else runtime)
+    phases = [name for name in PHASES if name in metrics]  # a generation is not one call
+    return runner_kind(case, machine) + _short(
+        gpus, "" if case.benchmark.setup else runtime, *phases
+    )
 
 
 def _kind(segment: str) -> str:

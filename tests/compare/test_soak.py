@@ -46,7 +46,7 @@ def test_each_fault_is_an_ordinary_confirmed_slowdown(metric):
 
 @pytest.mark.parametrize("noise", ["as measured", "preemption"])
 def test_the_same_state_on_both_sides_fails_no_check(noise):
-    assert simulation.failed_checks(np.random.default_rng(1), NOISES[noise], 10) == 0
+    assert simulation.failed_checks(np.random.default_rng(1), NOISES[noise], 10).total() == 0
 
 
 def test_a_cache_that_only_the_head_fills_is_no_leak():

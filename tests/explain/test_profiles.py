@@ -39,13 +39,14 @@ def read(tmp_path):
 
 def test_warm_up_is_left_out_and_a_body_is_counted_once(read):
     def call(start, scale):
-        nodes = [("inner", "Conv", 2, 8), ("branch", "If", 1, 10), ("after", "Relu", 20, 3)]
+        nodes = [("first", "Neg", 2, 1), ("inner", "Conv", 6, 4), ("branch", "If", 1, 10)]
+        nodes += [("after", "Relu", 20, 3)]
         events = [node_event(*names, start + at * scale, dur * scale) for *names, at, dur in nodes]
         return [*events, call_event(start, 25 * scale)]
 
     profile = read(call(0, 9) + call(1000, 1))
     times = {node.name: node.host[0] for node in after_warm_up([profile])[0].nodes}
-    assert times == pytest.approx({"branch": 2e-6, "inner": 8e-6, "after": 3e-6})
+    assert times == pytest.approx({"branch": 2e-6, "first": 1e-6, "inner": 4e-6, "after": 3e-6})
 
 
 def test_the_nodes_of_a_real_loop_fit_in_their_call(tmp_path):
@@ -152,7 +153,7 @@ def test_more_memory_gets_the_graphs_differences(project):
     project.write({"m.onnx": head})
     result = project.laggard("compare")
     assert result.finding(metric="peak_memory")["cause"] is None
-    assert "but the graph differs: 1 new Gather node." in result.output
+    assert "the graph differs: 1 new Gather node." in result.output
 
 
 def test_a_command_is_explained_by_the_profile_that_it_writes(project):

@@ -149,6 +149,7 @@ def test_a_segment_keeps_its_name_from_release_to_release():
     (case,) = config.expand(config.parse(text, ""))
     machine = Machine("Linux x86_64", "cpu", 2, 1, [])
     assert segments.segment(case, machine, "1.20.0") == "a2fd6b-1e8337"
+    assert segments.segment(case, machine, "1.20.0", ["latency", "per_token"]) != "a2fd6b-1e8337"
 
 
 @pytest.mark.parametrize("seed", range(5))

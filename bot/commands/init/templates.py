@@ -57,10 +57,8 @@ def _entry(model: Model) -> str:
     lines += [f"# {printable(text)}" for text in [*comments, model.trouble] if text]
     if model.dims:
         sizes = ", ".join(f"{_key(axis)} = {size}" for axis, size in model.dims.items())
-        lines += [
-            "# Guesses: write the sizes that you run. A list is a sweep.",
-            f"dims = {{ {sizes} }}",
-        ]
+        # Once they are set, a model that does not run on them is never given others.
+        lines += ["# Write the sizes that you run. A list is a sweep.", f"# dims = {{ {sizes} }}"]
     return "\n".join(lines) + "\n"
 
 

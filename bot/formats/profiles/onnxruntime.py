@@ -127,12 +127,14 @@ def _events(text: TextIO) -> Iterator[dict[str, Any]]:
 
 
 def _own_time(event: dict[str, Any], ended: "array[float]") -> float:
+    """Less its body from first node to last, as the gaps between those are the profiler's."""
     start, body = event["ts"], 0.0
+    end = sum(ended[-2:])
     while ended and ended[-2] >= start:
-        body += ended.pop()
-        ended.pop()
+        body = end - ended[-2]
+        del ended[-2:]
     ended.extend((start, event["dur"]))
-    return float(event["dur"] - min(body, max(event["dur"], 0)))
+    return float(event["dur"] - min(max(body, 0), max(event["dur"], 0)))
 
 
 def _essentials(args: dict[str, Any]) -> dict[str, Any]:

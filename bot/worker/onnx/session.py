@@ -24,7 +24,7 @@ OPTIMIZATION = {
     "extended": ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED,
     "all": ort.GraphOptimizationLevel.ORT_ENABLE_ALL,
 }
-ERRORS_ONLY, FATAL_ONLY = 3, 4
+FATAL_ONLY = 4
 STORED_FAULT = "The model failed on its stored inputs. Check that they are the ones it takes."
 
 
@@ -91,8 +91,6 @@ class Session(Timed):
 
     def guess_shapes(self, job: dict[str, Any]) -> dict[str, Any]:
         """After a load that failed: sizes for the open axes on which the model does run."""
-        options = ort.RunOptions()
-        options.log_severity_level = FATAL_ONLY
         inputs = self.session.get_inputs() if hasattr(self, "scenario") else []
         tried = [shapes_of(self.scenario.feed)] if inputs else []
         for hints in shapes.other_guesses({i.name: i.shape for i in inputs}) if inputs else ():
@@ -100,7 +98,7 @@ class Session(Timed):
                 feed = feed_for(self.session, job | {"hints": hints})
                 if shapes_of(feed) not in tried:
                     tried.append(shapes_of(feed))
-                    binding.outputs(self.session, feed, options)
+                    binding.outputs(self.session, feed)
                     return {"shapes": shapes_of(feed)}
         return {"shapes": {}}
 
@@ -127,7 +125,7 @@ def _providers(provider: str, options: dict[str, Any]) -> list[tuple[str, dict[s
 def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> Any:
     ort.set_seed(job["seed"])
     options = ort.SessionOptions()
-    options.log_severity_level = FATAL_ONLY if job.get("is_quiet") else ERRORS_ONLY
+    options.log_severity_level = FATAL_ONLY  # its errors are raised too, and some are expected
     options.intra_op_num_threads = job["threads"]
     options.graph_optimization_level = OPTIMIZATION[job["optimization"]]
     if job["cpus"][1:]:

@@ -1,0 +1,88 @@
+"""Models with branches, loops and caches, written in ONNX's text form."""
+
+import numpy as np
+from onnx import parser
+
+from support.models import WIDTH, constant
+
+SQUARE = f"float[{WIDTH}, {WIDTH}]"
+
+
+def parsed(text, seed=0):
+    """It may use the square weight `W`."""
+    model = parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> test {text}')
+    weight = np.random.default_rng(seed).standard_normal((WIDTH, WIDTH), "f") / 10
+    model.graph.initializer.append(constant("W", weight))
+    return model
+
+
+def chain(source, result, length):
+    """That many products, each of the one before."""
+    text = ""
+    for left in reversed(range(length)):
+        made = f"{result}{left or ''}"
+        text, source = f"{text} {made} = MatMul({source}, W)", made
+    return text
+
+
+def branching(given, condition, taken=1, other=1, seed=0):
+    """`condition` computes `go` from `x` and the input that is `given`."""
+    text = f"""({SQUARE} x, {given}) => ({SQUARE} y) {{
+        {condition}
+        y = If(go) <then_branch = yes () => (a) {{ {chain("x", "a", taken)} }},
+                    else_branch = no () => (b) {{ {chain("x", "b", other)} }}> }}"""
+    return parsed(text, seed)
+
+
+def moded(taken=1, other=1, seed=0):
+    """Takes its first branch where `mode` is 7, which no generated input is."""
+    condition = "seven = Constant<value_int=7>() go = Equal(mode, seven)"
+    return branching("int64 mode", condition, taken, other, seed)
+
+
+def gated(taken=1, seed=0):
+    """Takes its first branch where the float `level` is over 5."""
+    condition = "five = Constant<value_float=5.0>() go = Greater(level, five)"
+    return branching("float level", condition, taken, seed=seed)
+
+
+def counted(length):
+    return parsed(f"""({SQUARE} x, int64 trips) => ({SQUARE} y) {{
+        y = Loop(trips, , x) <body = each (int64 i, bool go, {SQUARE} a) => (bool on, {SQUARE} b) {{
+            on = Identity(go) {chain("a", "b", length)} }}> }}""")
+
+
+def filtering(length):
+    """Works on the rows whose score is over 5, as a detector works on its boxes."""
+    return parsed(f"""({SQUARE} x, float[{WIDTH}] score) => (float[kept, {WIDTH}] y) {{
+        five = Constant<value_float=5.0>()
+        chosen = Greater(score, five)
+        rows = Compress<axis=0>(x, chosen) {chain("rows", "y", length)} }}""")
+
+
+def decoder(prompt=1, step=1, length="sequence_length", seed=0):
+    """It fails unless its mask and its last position fit the cache and the tokens."""
+    cache = f"float[batch, 1, {{}}, {WIDTH}]"
+    text = f"""(int64[batch, {length}] input_ids, int64[batch, total_length] attention_mask,
+        int64[batch, {length}] position_ids, {cache.format("past_sequence_length")} past_key,
+        bool[1] use_cache_branch)
+        => ({SQUARE} work, {cache.format("total_length")} present_key, mixed, fits) {{
+        one = Constant<value_ints=[1]>()
+        embedded = Gather(W, input_ids)
+        new = Unsqueeze(embedded, one)
+        present_key = Concat<axis=2>(past_key, new)
+        mask = Cast<to=1>(attention_mask)
+        mixed = MatMul(mask, present_key)
+        last = ReduceMax(position_ids)
+        total = ReduceSum(attention_mask)
+        gap = Sub(total, last)
+        pair = Constant<value_ints=[0, 0]>()
+        fits = Gather(pair, gap)
+        mean = ReduceMean(embedded)
+        x = Mul(W, mean)
+        square = Constant<value_ints=[{WIDTH}, {WIDTH}]>()
+        start = Reshape(x, square)
+        work = If(use_cache_branch) <
+            then_branch = cached () => (a) {{ {chain("start", "a", step)} }},
+            else_branch = whole () => (b) {{ {chain("start", "b", prompt)} }}> }}"""
+    return parsed(text.replace("mixed, fits", "float[?, ?, ?, ?] mixed, int64[1, 1] fits"), seed)

@@ -1,0 +1,47 @@
+"""A model with a KV cache is timed as it is used."""
+
+import pytest
+from support import graphs
+from support.project import entry
+
+SHORT = {"prompt_tokens": 8, "new_tokens": 4}
+
+
+@pytest.mark.parametrize(
+    ("slower", "metric", "other", "words"),
+    [
+        ({"step": 12}, "per_token", "first_token", "in each token after the first"),
+        ({"prompt": 12}, "first_token", "per_token", "in the prompt"),
+    ],
+)
+def test_each_phase_has_its_verdict_and_its_cause(project, slower, metric, other, words):
+    config = entry("m", model="m.onnx", generate=SHORT)
+    project.commit({"laggard.toml": config, "m.onnx": graphs.decoder()})
+    project.write({"m.onnx": graphs.decoder(**slower)})
+    result = project.laggard("compare")
+    found = result.finding(metric=metric)
+    assert (found["verdict"], found["cause"]["op_type"]) == ("slower", "MatMul")
+    assert words in found["why"]
+    assert result.finding(metric=other)["verdict"] != "slower"
+
+
+def test_what_is_timed_follows_from_the_model_and_the_config(project):
+    config = entry("unasked", model="m.onnx") + entry("off", model="m.onnx", generate=False)
+    config += entry("steps", model="step.onnx")
+    config += entry("chosen", model="m.onnx", values={"use_cache_branch": True})
+    files = {"m.onnx": graphs.decoder(), "step.onnx": graphs.decoder(length=1)}
+    project.write({"laggard.toml": config, **files})
+    result = project.laggard("run")
+    phases = {
+        name: sorted(result.values(name).keys() & {"first_token", "per_token"})
+        for name in ("unasked", "off", "steps", "chosen")
+    }
+    both = ["first_token", "per_token"]
+    assert phases == {"unasked": both, "off": [], "steps": ["per_token"], "chosen": []}
+    assert (result.code, "tokens/s" in result.output) == (0, True)
+
+
+def test_a_model_without_tokens_cannot_generate(project):
+    config = entry("m", model="m.onnx", generate=SHORT)
+    project.write({"laggard.toml": config, "m.onnx": graphs.moded()})
+    assert "`generate` needs an input of tokens" in project.laggard("run").finding()["note"]
