@@ -1,13 +1,16 @@
 """What is checked on every changed model, slower or not: its outputs, and where its nodes run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.build.target import Target
 from bot.config.values import SUFFIX
 from bot.errors import BenchmarkError
 from bot.explain import node_names, output_diff, output_wording, placement
-from bot.results.findings import OUTPUTS, Finding, Verdict
-from bot.results.outputs import Inspection, Move
+from bot.results.findings import OUTPUTS, Finding, Verdict, failure
+from bot.results.outputs import Inspection, Placed
+from bot.results.profile import Node
+from bot.worker.wording import UNUSED_PROVIDER
 from bot.workloads.workload import Workload
 
 
@@ -20,6 +23,10 @@ def check(findings: list[Finding], workload: Workload, base: Target, head: Targe
         return [*findings, Finding(name, OUTPUTS, verdict, note=f"Not checked. {error}")]
     if inspections is None:
         return findings
+    old, new = _nodes(workload, base, head, *inspections)
+    provider = head.case.provider.removesuffix(SUFFIX)
+    if new and all(node.provider.removesuffix(SUFFIX) != provider for node in new):
+        return [failure(name, UNUSED_PROVIDER.format(head.case.provider))]
     different = output_diff.differences(*inspections)
     is_random = bool(different) and node_names.has_random_nodes(workload.graph(head))
     different = [replace(output, is_random=is_random) for output in different]
@@ -27,24 +34,24 @@ def check(findings: list[Finding], workload: Workload, base: Target, head: Targe
         findings[0],
         outputs=different,
         signatures=output_diff.signatures(*inspections),
-        moved=_moves(workload, base, head, *inspections),
+        moved=placement.moves(old, new, provider),
     )
     wrong = [output for output in different if output_diff.is_wrong(output, tolerance)]
     notes = [output_wording.fault(output, tolerance) for output in wrong[:1]]
     return [first, *findings[1:], *(Finding(name, OUTPUTS, Verdict.FAILED, note=n) for n in notes)]
 
 
-def _moves(
+def _nodes(
     workload: Workload, base: Target, head: Target, before: Inspection, after: Inspection
-) -> list[Move]:
-    provider = head.case.provider.removesuffix(SUFFIX)
+) -> tuple[Sequence[Placed | Node], Sequence[Placed | Node]]:
+    """Runtimes before 1.24 tell where they run only to their profiler."""
     if before.nodes is not None and after.nodes is not None:
-        return placement.moves(before.nodes, after.nodes, provider)
+        return before.nodes, after.nodes
     try:
         old, new = workload.profiles(base, head)
     except (BenchmarkError, OSError) as error:  # the verdict stands without it
         workload.context.notes.append(
             f"Where the nodes of {head.case.name} run was not checked. {error}"
         )
-        return []
-    return placement.moves(old.nodes, new.nodes, provider)
+        return [], []
+    return old.nodes, new.nodes

@@ -15,6 +15,7 @@ from ..inputs import shapes
 from ..inputs.feed import feed_for, shapes_of
 from ..run_queue import RunQueue
 from ..timing import Timed
+from ..wording import UNUSED_PROVIDER
 from . import binding, inspection
 from .binding import CUDA, TENSORRT
 
@@ -58,6 +59,9 @@ class Session(Timed):
         start = time.perf_counter()
         self.session = _open(job, providers)
         load_time = time.perf_counter() - start
+        nodes = inspection.placement(self.session)
+        if job["must_be_used"] and nodes and all(n["provider"] != job["provider"] for n in nodes):
+            raise ValueError(UNUSED_PROVIDER.format(job["provider"]))
         self.queue = RunQueue()
         module = importlib.import_module(f".{job['scenario']}", scenarios.__name__)
         self.scenario = module.prepare(self.session, job)
@@ -145,11 +149,5 @@ def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> A
         raise ValueError(
             f"{job['provider']} was asked for, but the session runs on "
             f"{', '.join(session.get_providers())}. The log names the library or driver it lacks."
-        )
-    nodes = inspection.placement(session) if job["must_be_used"] else None
-    if nodes and all(node["provider"] != job["provider"] for node in nodes):
-        raise ValueError(
-            f"{job['provider']} took none of the model's nodes, so it would not be what is timed. "
-            "Remove it from `providers`, or export the model with operators that it has."
         )
     return session
