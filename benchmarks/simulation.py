@@ -122,8 +122,8 @@ def soak(rng, noise, states, index, _seconds):
     for run, state in zip((plain.base, plain.head), states, strict=True):
         factor = 1 + state.ageing * calls / len(calls) + state.stall * (calls % 300 == 299)
         samples = (np.array(run.samples) - run.waits) * factor + run.waits
-        runs.append(Run(samples.tolist(), run.waits, peak_memory=run.peak_memory))
         kept = np.minimum(state.kept * np.linspace(0, len(calls), SOAK_STEPS + 1), state.limit)
+        runs.append(Run(samples.tolist(), run.waits, peak_memory=run.peak_memory + int(kept[-1])))
         memory.append((kept + PAGE * np.cumsum(rng.poisson(0.2, len(kept)))).astype(int).tolist())
     return condense(Pair(*runs, SOAK_SECONDS), memory, len(calls))
 

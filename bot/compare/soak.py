@@ -116,10 +116,15 @@ def _worded(finding: Finding, pairs: list[Pair]) -> Finding:
     soaks = [pair.soak for pair in pairs if pair.soak]
     calls, is_worse = f"{soaks[0].calls:,} calls", (finding.change or 0.0) > 0
     side = "head" if is_worse else "base"
+    rate = abs(statistics.median(each.leak for each in soaks))
     if not finding.confirmed:
         note = f"It may get worse over {calls} in one process. {finding.note}"
+    elif finding.metric == "peak_memory" and not rate:
+        note = (
+            f"The {side} takes more memory after its first calls. These are the peaks of {calls}."
+        )
     elif finding.metric == "peak_memory":
-        leak = units.show(abs(statistics.median(each.leak for each in soaks)), units.BYTES)
+        leak = units.show(rate, units.BYTES)
         note = (
             f"The {side} keeps {leak} more with each call, and was still growing after {calls}. "
             f"The sizes are projected to {soak.HORIZON:,} calls."

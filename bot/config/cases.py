@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,10 @@ class Case:
     """For a harness's result, the metrics that it has. The main one is first."""
     phases: tuple[str, ...] = ()
     """For a model that generates, the metrics that time the parts of a sample."""
+    path: tuple[str, ...] = ()
+    """The inputs whose values Laggard chose."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """On the base, the head's names for inputs."""
     shard: tuple[int, int] = (1, 1)
     """Which of how many shards it is in, where each has some of its parts."""
     retired: Benchmark | None = None
@@ -156,7 +160,7 @@ class Case:
     def with_path(self, values: dict[str, int | bool]) -> "Case":
         written = ",".join(f"{name}={json.dumps(value)}" for name, value in values.items())
         case = self.with_settings(values=self.benchmark.values | values)
-        return replace(case, name=f"{self.name}[when {written}]")
+        return replace(case, name=f"{self.name}[when {written}]", path=tuple(values))
 
     def with_part(self, part: str, **changes: Any) -> "Case":
         name = f"{self.name}[{part}]" if part else self.name

@@ -58,7 +58,10 @@ def matched(base: Mapping[str, Result], head: Mapping[str, Result]) -> dict[str,
 
     A name shows parameters only where its own file needs them, so the sides' names may differ.
     """
-    of_base, of_head = (grouped((_key(r), n) for n, r in side.items()) for side in (base, head))
+    old, new = ({(r.family, key) for r in s.values() for key in r.parameters} for s in (base, head))
+    of_base, of_head = (
+        grouped((_key(r, old & new), n) for n, r in s.items()) for s in (base, head)
+    )
     names = {
         own[0]: of_head[key][0]
         for key, own in of_base.items()
@@ -68,12 +71,14 @@ def matched(base: Mapping[str, Result], head: Mapping[str, Result]) -> dict[str,
     for name in base.keys() & head.keys() - names.keys():
         own, other = base[name].parameters, head[name].parameters
         if name in claimed or (own and other and own != other):
-            names[name] = _with(name, own.items() or [("side", "base")])
+            names[name] = _with(base[name].family or name, own.items() or [("side", "base")])
     return names
 
 
-def _key(result: Result) -> tuple[str, frozenset[tuple[str, str]]]:
-    return result.family, frozenset(result.parameters.items())
+def _key(result: Result, shared: set[tuple[str, str]]) -> tuple[str, frozenset[tuple[str, str]]]:
+    """By the parameters that both sides have, as one may have gained or lost some."""
+    known = (item for item in result.parameters.items() if (result.family, item[0]) in shared)
+    return result.family, frozenset(known)
 
 
 def _with(name: str, parameters: Iterable[tuple[str, str]]) -> str:

@@ -3,7 +3,7 @@
 import array
 import math
 from collections import ChainMap, Counter
-from collections.abc import Hashable, Iterable, MutableMapping
+from collections.abc import Hashable, Mapping, MutableMapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ ARITHMETIC = {
     *("ReduceProd", *RELABELLING - {"If"}),
 }
 SIZED_BY_FLOATS = {"Resize", "Upsample", "Range", "NonMaxSuppression"}
+FILTERS = {"NonZero", "Compress", "NonMaxSuppression", "Unique"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Tensor:
     """The model's small bool and integer inputs that it depends on."""
     compared: frozenset[float] = frozenset()
     """The constants that those have met on the way."""
+    origin: frozenset[int] = frozenset()
+    """Hashes of all that may have decided its size."""
+    filters: int = 0
+    """How often data has decided its size. Work behind a filter may get nothing to do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,8 @@ class Work:
     op_type: str
     task: Hashable
     """Equal for nodes that do the same, leaving aside their bodies."""
+    origin: int
+    """Differs where the same task may be given more data."""
     is_trivial: bool
     control: Tensor
     """Of an If or a Loop: its condition and its count of trips."""
@@ -54,41 +61,63 @@ class Work:
         return self.task, *(_tasks(self.bodies[name]) for name in sorted(self.bodies))
 
 
-def of_model(model: Any) -> list[Work]:
+def of_model(model: Any, renamed: Mapping[str, str], loosely: bool = False) -> list[Work]:
+    """`renamed` has the other side's names for inputs. `loosely` is for sides of two opsets."""
     tensors = {}
     for item in model.graph.input:
-        declared = item.type.tensor_type
-        if declared.elem_type in (BOOL, *INTEGERS) and len(declared.shape.dim) <= 1:
-            tensors[item.name] = Tensor(item.name, is_small=True, inputs=frozenset([item.name]))
-    functions = {each.name: _tasks(_of_nodes(each.node, {}, {})) for each in model.functions}
-    return _of_graph(model.graph, tensors, functions)
+        declared, name = item.type.tensor_type, renamed.get(item.name, item.name)
+        sizes = tuple(axis.dim_value for axis in declared.shape.dim)
+        tensors[item.name] = Tensor(origin=frozenset([hash((declared.elem_type, sizes))]))
+        if declared.elem_type in (BOOL, *INTEGERS) and len(sizes) <= 1:
+            tensors[item.name] = Tensor(name, is_small=True, inputs=frozenset([name]))
+    return _of_graph(model.graph, tensors, loosely)
 
 
-def _of_graph(graph: Any, outer: MutableMapping[str, Tensor], functions: Any) -> list[Work]:
-    own = {tensor.name: _constant(tensor) for tensor in graph.initializer}
-    return _of_nodes(graph.node, ChainMap(own, outer), functions)
-
-
-def _of_nodes(
-    nodes: Iterable[Any], tensors: MutableMapping[str, Tensor], functions: Any
-) -> list[Work]:
+def _of_graph(graph: Any, outer: MutableMapping[str, Tensor], loosely: bool) -> list[Work]:
     found = []
-    for node in nodes:
+    tensors = ChainMap({tensor.name: _constant(tensor) for tensor in graph.initializer}, outer)
+    for node in graph.node:
         if node.op_type == "Constant":
             tensors[node.output[0]] = _attribute(node.attribute[0])
             continue
         inputs = [tensors.get(name, Tensor()) for name in node.input]
-        is_sized = node.op_type in SIZED_BY_FLOATS
-        given = tuple((t.kind, t.numbers if t.is_whole or is_sized else ()) for t in inputs)
-        settings = tuple(sorted((a.name, _setting(a)) for a in node.attribute))
-        task = node.domain, node.op_type, settings, given, functions.get(node.op_type)
+        task = _task(node, inputs, loosely)
         result = _result(node.op_type, task, inputs)
-        bodies = {a.name: _of_graph(a.g, tensors, functions) for a in node.attribute if a.g.node}
+        if node.op_type != "Identity":
+            result = replace(result, origin=_origin(node, task, inputs))
+            result = replace(result, filters=_filters(node.op_type, inputs))
+        bodies = {a.name: _of_graph(a.g, tensors, loosely) for a in node.attribute if a.g.node}
         control = _result("Concat", None, inputs[: {"If": 1, "Loop": 2}.get(node.op_type, 0)])
         is_trivial = result.is_small or node.op_type in RELABELLING
-        found.append(Work(node.name, node.op_type, task, is_trivial, control, bodies))
+        origin = hash(result.origin)
+        found.append(Work(node.name, node.op_type, task, origin, is_trivial, control, bodies))
         tensors.update(dict.fromkeys(node.output, result))
     return found
+
+
+def _task(node: Any, inputs: list[Tensor], loosely: bool) -> Hashable:
+    what = node.domain, node.op_type, max((tensor.filters for tensor in inputs), default=0)
+    is_loose = (
+        loosely and node.op_type not in ("If", "Loop") and not all(t.is_small for t in inputs)
+    )
+    if is_loose:  # opsets turn attributes into inputs
+        return what, tuple(tensor.kind for tensor in inputs if not tensor.is_small)
+    is_sized = node.op_type in SIZED_BY_FLOATS
+    given = tuple((t.kind, t.numbers if t.is_whole or is_sized else ()) for t in inputs)
+    return what, given, tuple(sorted((a.name, _setting(a)) for a in node.attribute))
+
+
+def _origin(node: Any, task: Hashable, inputs: list[Tensor]) -> frozenset[int]:
+    """A node without settings or constants keeps sizes. A single float may be a loop's step."""
+    own = set[int]()
+    if node.attribute or any(tensor.kind for tensor in inputs):
+        own.add(hash((task, *(t.numbers for t in inputs if len(t.numbers) == 1))))
+    return frozenset(own).union(*(tensor.origin for tensor in inputs))
+
+
+def _filters(op_type: str, inputs: list[Tensor]) -> int:
+    is_cut = op_type in ("Slice", "TopK") and not all(tensor.is_small for tensor in inputs[1:])
+    return max((tensor.filters for tensor in inputs), default=0) + (is_cut or op_type in FILTERS)
 
 
 def _result(op_type: str, task: Hashable, inputs: list[Tensor]) -> Tensor:

@@ -23,12 +23,15 @@ def condense(pair: Pair, memory: Sequence[Sequence[int]], calls: int) -> Pair:
     part = max(len(base) // LAST_PART, 1)
     late = statistics.median(base[-part:])
     latencies = late, late * math.exp(statistics.median(changes[-part:]))
-    # From one level, so that a cache which has stopped growing counts for nothing.
-    level, rates = min(pair.base.peak_memory, pair.head.peak_memory), leaks(memory, calls)
+    rates = leaks(memory, calls)
+    peaks = (
+        run.peak_memory + rate * HORIZON
+        for run, rate in zip((pair.base, pair.head), rates, strict=True)
+    )
     before, after = (
         Run([], [], reported=dict(zip(METRICS, values, strict=True)))
-        for samples, latency, rate in zip((base, head), latencies, rates, strict=True)
-        for values in [(latency, statistics.fmean(samples), level + rate * HORIZON)]
+        for samples, latency, peak in zip((base, head), latencies, peaks, strict=True)
+        for values in [(latency, statistics.fmean(samples), peak)]
     )
     soak = Soak(calls, statistics.median(changes[:part]), rates[1] - rates[0])
     return Pair(before, after, pair.seconds, soak)

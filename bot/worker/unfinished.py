@@ -21,10 +21,16 @@ def finish(result: object, depth: int = DEEPEST) -> bool:
     if own := _finisher(kind):
         own(result)
         return True
-    if not (depth and isinstance(result, CONTAINERS)):
+    if not depth:
         return False
-    items = list(result.values() if isinstance(result, dict) else result)
-    if not any(_finisher(each) or issubclass(each, CONTAINERS) for each in set(map(type, items))):
+    if isinstance(result, CONTAINERS):
+        items = list(result.values() if isinstance(result, dict) else result)
+    else:  # an object's threads and iterators are its own affair
+        future = getattr(sys.modules.get("concurrent.futures"), "Future", ())
+        items = [
+            each for each in getattr(result, "__dict__", {}).values() if isinstance(each, future)
+        ]
+    if not any(map(_may_hold_work, set(map(type, items)))):
         return False
     return sum(finish(item, depth - 1) for item in items) > 0
 
@@ -40,6 +46,10 @@ def refuse_any(kinds: set[type]) -> None:
             f"Some calls return a {kind.__name__}, whose work would not be timed. "
             "Finish that work inside the callable."
         )
+
+
+def _may_hold_work(kind: type) -> bool:
+    return bool(_finisher(kind) or issubclass(kind, CONTAINERS) or kind.__dictoffset__)
 
 
 @functools.cache

@@ -49,10 +49,12 @@ def test_the_same_state_on_both_sides_fails_no_check(noise):
     assert simulation.failed_checks(np.random.default_rng(1), NOISES[noise], 10).total() == 0
 
 
-def test_a_cache_that_only_the_head_fills_is_no_leak():
-    found = report(STEADY, State(kept=50_000, limit=2.5e7))
-    assert found.exit_code == 0
-    assert (len(found.evidence[0].soaks), found.evidence[0].soak_rerun) == (1, [])
+def test_a_cache_that_only_the_head_fills_counts_by_its_size():
+    small = report(STEADY, State(kept=1000, limit=5e5))
+    assert (small.exit_code, len(small.evidence[0].soaks)) == (0, 1)
+    (large,) = report(STEADY, State(kept=50_000, limit=2.5e7)).alerts
+    assert large.change == pytest.approx(0.5, abs=0.02)
+    assert "takes more memory after its first calls" in large.note
 
 
 def test_a_cache_that_fills_just_before_the_end_is_no_leak():

@@ -1,7 +1,7 @@
 """Models with branches, loops and caches, written in ONNX's text form."""
 
 import numpy as np
-from onnx import parser
+from onnx import helper, parser
 
 from support.models import WIDTH, constant
 
@@ -23,6 +23,21 @@ def chain(source, result, length):
         made = f"{result}{left or ''}"
         text, source = f"{text} {made} = MatMul({source}, W)", made
     return text
+
+
+def plain(length, result="y"):
+    return parsed(f"({SQUARE} x) => ({SQUARE} {result}) {{ {chain('x', result, length)} }}")
+
+
+def as_function(model):
+    """With all its nodes in a local function."""
+    graph, opsets = model.graph, model.opset_import
+    inputs = [*(item.name for item in graph.input), "W"]
+    model.functions.append(helper.make_function("own", "All", inputs, ["y"], graph.node, opsets))
+    opsets.add(domain="own", version=1)
+    del graph.node[:]
+    graph.node.add(domain="own", op_type="All", input=inputs, output=["y"])
+    return model
 
 
 def branching(given, condition, taken=1, other=1, seed=0):

@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.pool import ThreadPool
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,6 +21,12 @@ def test_work_is_awaited_wherever_it_is_in_the_result():
         assert finish({"a": [1, (future, later)], "b": [thread, child, multiprocessing.Process()]})
         assert (future.done(), later.ready(), thread.is_alive()) == (True, True, False)
         assert child.returncode == 0
+
+
+def test_of_an_objects_fields_only_futures_are_awaited():
+    with ThreadPoolExecutor(1) as executor:
+        result = SimpleNamespace(done=executor.submit(time.sleep, 0.02), rows=map(int, "1"))
+        assert (finish([result]), result.done.done()) == (True, True)
 
 
 @pytest.mark.parametrize("lazy", [map(int, "1"), filter(None, "1"), [(c for c in "1")], zip("1")])

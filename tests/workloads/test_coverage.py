@@ -1,11 +1,13 @@
 """A pass is a claim about work that ran."""
 
+from unittest import mock
+
 import pytest
 from support import graphs, models
 from support.project import entry
 
 from bot.formats import onnx_work
-from bot.workloads.onnx import changed_work
+from bot.workloads.onnx import changed_work, edited_copies
 
 M = entry("m", model="m.onnx")
 
@@ -21,7 +23,7 @@ def compare(project):
 
 
 def changed(base, head):
-    found = changed_work.changes(*map(onnx_work.of_model, (base, head)))
+    found = changed_work.changes(*(onnx_work.of_model(m, {}) for m in (base, head)))
     return [change.node.op_type for change in found if change.is_required]
 
 
@@ -37,6 +39,66 @@ def test_new_weights_and_new_names_are_no_change_of_work():
 
 def test_work_that_moves_to_another_branch_is_a_change():
     assert changed(graphs.moded(1, 3), graphs.moded(3, 1)) == ["MatMul"] * 2
+
+
+def test_the_new_nodes_are_those_behind_a_filter_and_not_their_likes():
+    def detector(length):
+        model = graphs.filtering(length)
+        model.graph.node.extend(graphs.plain(3, "z").graph.node)
+        edited_copies.Traceable(model, mock.Mock(files=[]), None)
+        return onnx_work.of_model(model, {})
+
+    assert [each.node.name for each in changed_work.changes(detector(1), detector(2))] == ["y"]
+
+
+def test_more_data_for_a_branch_makes_it_worth_timing_and_other_changes_do_not():
+    def cut(rows, activation="Relu"):
+        model = graphs.moded()
+        stem = graphs.parsed(f"""({graphs.SQUARE} x) => ({graphs.SQUARE} y) {{
+            start = Constant<value_ints=[0]>()
+            end = Constant<value_ints=[{rows}]>()
+            active = {activation}(whole)
+            x = Slice(active, start, end) }}""")
+        for node in reversed(stem.graph.node):
+            model.graph.node.insert(0, node)
+        return onnx_work.of_model(model, {})
+
+    def branches(head):
+        return sum(bool(change.controls) for change in changed_work.changes(cut(8), head))
+
+    assert (branches(cut(64)), branches(cut(8, "Tanh"))) == (2, 0)
+
+
+def test_an_attribute_that_a_new_opset_takes_as_an_input_is_no_change():
+    old, new = (
+        graphs.parsed(f"({graphs.SQUARE} x) => ({graphs.SQUARE} y) {{ {nodes} }}")
+        for nodes in (
+            "y = ReduceMean<axes=[0]>(x)",
+            "axes = Constant<value_ints=[0]>() y = ReduceMean(x, axes)",
+        )
+    )
+    assert not [*changed_work.changes(*(onnx_work.of_model(m, {}, True) for m in (old, new)))]
+
+
+def test_a_branch_within_a_local_function_is_reached(compare):
+    result = compare(*(graphs.as_function(graphs.moded(taken)) for taken in (1, 8)))
+    assert result.verdicts()["m[when mode=7]"] == "slower"
+
+
+def test_a_fast_path_that_was_removed_is_timed(compare):
+    head = graphs.plain(8)
+    head.graph.input.append(graphs.moded().graph.input[1])
+    assert compare(graphs.moded(1, 8), head).verdicts()["m[when mode=7]"] == "slower"
+
+
+def test_a_path_that_the_base_has_no_input_for_is_added(compare):
+    assert compare(graphs.plain(4), graphs.moded(16, 4)).verdicts()["m[when mode=7]"] == "added"
+
+
+def test_a_renamed_input_steers_both_sides_alike(compare):
+    condition = "wide = Constant<value_int=16000>() go = Equal({}, wide)"
+    sides = (graphs.branching(f"int64 {n}", condition.format(n), 4, 24) for n in ("sr", "hertz"))
+    assert compare(*sides).verdicts() == {"m": "unchanged"}
 
 
 def test_a_changed_branch_is_reached_and_is_a_case_of_its_own(compare, project):

@@ -1,7 +1,7 @@
 """A model with a KV cache is timed as it is used."""
 
 import pytest
-from support import graphs
+from support import graphs, models
 from support.project import entry
 
 SHORT = {"prompt_tokens": 8, "new_tokens": 4}
@@ -39,6 +39,16 @@ def test_what_is_timed_follows_from_the_model_and_the_config(project):
     both = ["first_token", "per_token"]
     assert phases == {"unasked": both, "off": [], "steps": ["per_token"], "chosen": []}
     assert (result.code, "tokens/s" in result.output) == (0, True)
+
+
+def test_a_prompt_that_fills_the_context_is_shortened(project):
+    model = graphs.decoder()
+    model.graph.initializer.append(models.constant("places", [0.0] * 128))
+    model.graph.node.add(op_type="Gather", input=["places", "position_ids"], output=["placed"])
+    model.graph.output.add(name="placed")
+    project.write({"laggard.toml": entry("m", model="m.onnx"), "m.onnx": model})
+    result = project.laggard("run")
+    assert (result.code, "its prompt was shortened" in result.output) == (0, True)
 
 
 def test_a_model_without_tokens_cannot_generate(project):

@@ -17,8 +17,9 @@ def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
     if job["feed"]:
         signature = {item.name: item.shape for item in session.get_inputs()}
         return resizing.resize(value_file.load(job["feed"]), signature, job["rows"], job["dims"])
+    known_as = {name: job["renamed"].get(name, name) for name in signature}
     for name in job["required_inputs"]:
-        if name not in signature:
+        if name not in known_as.values():
             raise ValueError(
                 f"`shapes`, `ranges` or `values` names the input {name!r}, which the model does "
                 f"not have. Its inputs: {', '.join(signature)}."
@@ -27,11 +28,10 @@ def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
     if job["rows"]:
         shapes.set_rows(signature, resolved, job["rows"])
     length = shapes.sequence_length(signature, resolved)
-    feed = {
-        item.name: generated.generate(
-            item.name, item.type, resolved[item.name], job["ranges"].get(item.name), length
-        )
-        for item in wanted
-    }
-    values = job["values"].items()
-    return feed | {name: generated.fixed(name, v, feed[name]) for name, v in values if name in feed}
+    feed = {}
+    for item in wanted:
+        name, shape = known_as[item.name], resolved[item.name]
+        tensor = generated.generate(name, item.type, shape, job["ranges"].get(name), length)
+        is_fixed = name in job["values"]
+        feed[item.name] = generated.fixed(name, job["values"][name], tensor) if is_fixed else tensor
+    return feed

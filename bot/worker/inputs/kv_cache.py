@@ -31,6 +31,6 @@ def presents(signature: Signature, outputs: Collection[str]) -> dict[str, str]:
 def time_axis(signature: Signature, name: str) -> int | None:
     """The one along which a cache grows. None if it is static."""
     axes = signature[name]
-    dynamic = [position for position in range(1, len(axes)) if not is_fixed(axes[position])]
+    dynamic = [position for position, axis in enumerate(axes) if not is_fixed(axis)]
     named = [position for position in dynamic if re.search("past|seq|len", str(axes[position]))]
-    return max(named or dynamic, default=None)
+    return max(named or filter(None, dynamic), default=None)  # else the first is the batch

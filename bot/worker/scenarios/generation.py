@@ -32,6 +32,8 @@ class Generation:
         self._tokens, self._usual = tokens, feed_for(session, job)
         given = self._usual[tokens]
         prompt = plan["prompt_tokens"] or (given.shape[1] if given.shape[1] > 1 else 128)
+        if job["has_short_context"]:
+            prompt = max(prompt - plan["new_tokens"], 1)
         self._text = _stretched(given, 1, prompt + plan["new_tokens"])
         steps = {
             "first_token": [(0, prompt)],

@@ -1,7 +1,5 @@
-"""The nodes whose work a change touched, and the values of inputs that may lead to them."""
+"""The nodes whose work a change touched."""
 
-import itertools
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +7,8 @@ from dataclasses import dataclass
 from bot.formats.onnx_work import Work
 from bot.results.grouping import grouped
 
-TRIPS, ENOUGH_TRIPS = 16, 4
-"""What a loop is given where an input counts its trips, and how many show its body's cost."""
+ENOUGH_TRIPS = 4
+"""So many show the cost of a loop's body, where an input counts them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +37,11 @@ def changes(
 ) -> Iterator[Change]:
     """With `all_`, the way into this body changed, so it is worth timing in any case."""
     old = Counter(node.task for node in base if not node.is_trivial)
-    new = Counter(node.task for node in head if not node.is_trivial)
     working = [node for node in head if not node.is_trivial]
     # Where a task has become more frequent, the last ones are taken for the new.
     for task, nodes in grouped((node.task, node) for node in working).items():
         yield from (Change(node, head, controls) for node in nodes[old[task] :])
-    if controls and (all_ or old - new):
+    if controls and (all_ or {node.origin for node in head} - {node.origin for node in base}):
         yield from (Change(node, head, controls, is_required=False) for node in head[:1])
     for before, after in _matched(base, head):
         around = (*controls, after, *([before] if before else []))
@@ -66,24 +63,3 @@ def _matched(base: Sequence[Work], head: Sequence[Work]) -> Iterator[tuple[Work 
                 unmatched.append(node)
         old, new = [node for alike in waiting.values() for node in alike], unmatched
     yield from ((None, node) for node in new)
-
-
-def choices(change: Change, free: Mapping[str, bool]) -> Iterator[dict[str, int | bool]]:
-    """Likeliest first. `free` has the inputs that may be set, and whether each is a bool."""
-    values: dict[str, list[int | bool]] = {}
-    for node in change.controls:
-        numbers = sorted(int(n) for n in node.control.compared if math.isfinite(n))
-        near = [number + step for number in numbers for step in (1, -1)]
-        other_rate = [8000] * (16_000 in numbers)  # a sample rate makes a better name than 16001
-        likely = [*[TRIPS] * (node.op_type == "Loop"), *numbers, *other_rate, *near, 0, 1, 2]
-        for name in sorted(node.control.inputs & free.keys()):
-            values.setdefault(name, []).extend([True, False] if free[name] else likely)
-    ranked = [list(dict.fromkeys(own)) for own in values.values()]
-    combinations = itertools.product(*map(enumerate, ranked))
-    for combination in sorted(itertools.islice(combinations, 10_000), key=_distance):
-        if combination:
-            yield {name: value for name, (_, value) in zip(values, combination, strict=True)}
-
-
-def _distance(combination: Sequence[tuple[int, object]]) -> int:
-    return sum(rank for rank, _ in combination)

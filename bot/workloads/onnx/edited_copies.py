@@ -1,8 +1,8 @@
 """Copies of a model, edited so that its nodes can be told apart, or draw known random numbers."""
 
+import functools
 import random
 import shutil
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,31 @@ from typing import Any
 from bot.build.target import Target
 from bot.formats import onnx_model
 from bot.formats.onnx_work import BOOL
+from bot.results.short_hash import digest
 
 FLOAT_ATTRIBUTE, TENSOR_ATTRIBUTE = 1, 4
 LARGEST_SEED = 2**24  # it is stored as a float
 
 
-def name_nodes(model: Any, may_mark: bool) -> bool:
+class Traceable:
+    """A model each of whose nodes shows in a profile, under a name of its own."""
+
+    def __init__(self, model: Any, target: Target, folder: Path) -> None:
+        self.model, self.target, self._folder = model, target, folder
+        if model.functions:
+            from onnx import inliner  # 0.2 s that few models need
+
+            self.model = inliner.inline_local_functions(model)
+        self._is_edited = _name_nodes(self.model, not target.files[1:]) or bool(model.functions)
+
+    @functools.cached_property
+    def file(self) -> Path:
+        if not self._is_edited:
+            return self.target.files[0]
+        return _write(self.model, self.target, self._folder)
+
+
+def _name_nodes(model: Any, may_mark: bool) -> bool:
     """Says whether anything changed. A mark is a node that shows in a profile that its body ran."""
     bodies = list(onnx_model.find(model.graph, "GraphProto")) if may_mark else []
     for index, body in enumerate(bodies):
@@ -42,15 +61,19 @@ def seeded(target: Target, seed: int, folder: Path) -> Path:
             seen[node.op_type] += 1
             own = random.Random(f"{seed} {node.op_type} {seen[node.op_type]}")
             node.attribute.add(name="seed", type=FLOAT_ATTRIBUTE, f=own.randrange(LARGEST_SEED))
-    return write(model, target, folder)
+    return _write(model, target, folder)
 
 
-def write(model: Any, target: Target, folder: Path) -> Path:
+def _write(model: Any, target: Target, folder: Path) -> Path:
     """The runtime reads weights only from a model's own folder, and follows no link out of it."""
-    copy = Path(tempfile.mkdtemp(dir=folder), target.files[0].name)
+    copy = folder / f"copy-{digest(str(target.files), 32)}" / target.files[0].name
+    if not copy.exists():
+        copy.parent.mkdir()
+        for file in target.files[1:]:
+            place = copy.parent / file.relative_to(target.root)
+            if place.resolve().is_relative_to(folder.resolve()):
+                place.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, place)
+    copy.unlink(missing_ok=True)  # a session may have it mapped
     copy.write_bytes(model.SerializeToString())
-    for file in target.files[1:]:
-        if (place := copy.parent / file.relative_to(target.root)).resolve().is_relative_to(folder):
-            place.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, place)
     return copy

@@ -16,10 +16,10 @@ from bot.results.evidence import Run
 from bot.results.grouping import grouped
 from bot.results.outputs import Inspection
 from bot.results.profile import Graph, Profile
+from bot.worker.counterparts import counterparts
 from bot.workloads.function import Function
 from bot.workloads.in_worker import plan_alone
-from bot.workloads.onnx import files, generation, sameness
-from bot.workloads.onnx.coverage import Coverage
+from bot.workloads.onnx import coverage, files, generation, sameness
 from bot.workloads.onnx.profiler import Profiler
 from bot.workloads.onnx.sessions import Sessions
 from bot.workloads.shared_context import Context
@@ -61,8 +61,8 @@ class Model(Sessions):
         by_model = (((s.head.case.own.name, s.base.files, s.head.files), _alike(s)) for s in given)
         for sides in grouped(by_model).values():
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
-                coverage = Coverage.of(*sides[0], Path(folder), Profiler(self).node_runs)
-                found += coverage.cases(sides, self.context.notes) if coverage else sides
+                probe = Profiler(self).node_runs
+                found += coverage.cases(sides, Path(folder), probe, self.context.notes)
         return found
 
     def unchanged(self, diff: Diff, cases: Sequence[Case]) -> list[Case]:
@@ -115,4 +115,12 @@ class Model(Sessions):
 def _alike(sides: Sides) -> Sides:
     """If either generates, both do, so a change that drops the cache pays for that."""
     phases = min(filter(None, (side.case.phases for side in sides)), key=len, default=())
-    return Sides(*(replace(side, case=replace(side.case, phases=phases)) for side in sides))
+    base, head = (replace(side, case=replace(side.case, phases=phases)) for side in sides)
+    return Sides(replace(base, case=replace(base.case, renamed=_renamed(sides))), head)
+
+
+def _renamed(sides: Sides) -> dict[str, str]:
+    """Values follow from names. Those of small inputs choose paths, so they must not differ."""
+    outlines = (onnx_model.outline(side.files[0]) for side in sides)
+    old, new = (outline.inputs if outline else {} for outline in outlines)
+    return {a: b for a, b in counterparts(old, new).items() if len(old[a]) == len(new[b]) <= 1}

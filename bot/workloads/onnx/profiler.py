@@ -50,7 +50,7 @@ class Profiler:
         case = target.case
         plain = replace(case, provider=CUDA if case.on_nvidia else CPU)
         probe = replace(target, side="", case=plain.with_settings(optimization="none"))
-        wishes = {"model": str(model), "is_quiet": True} | generation.describe(case, PROBED_STEPS)
+        wishes = {"model": str(model)} | generation.describe(case, PROBED_STEPS)
         with self._sampler(probe, **wishes) as sampler:
             if (outline := onnx_model.outline(target.files[0])) and outline.draws:
                 draws = min(round(DRAWING_SECONDS / sampler.call), MOST_DRAWS)

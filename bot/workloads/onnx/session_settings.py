@@ -26,10 +26,11 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         "shapes": settings.shapes,
         "ranges": settings.ranges,
         "values": settings.values,
+        "renamed": case.renamed,
         "must_be_used": not is_base,  # a change may be what brings a model to its provider
         # The base may be older than an axis or an input that the config names.
         "required_axes": [] if is_base else list(own.dims),
-        "required_inputs": [] if is_base else [*own.shapes, *own.ranges, *own.values],
+        "required_inputs": case.path if is_base else [*own.shapes, *own.ranges, *own.values],
     } | generation.describe(case)
 
 

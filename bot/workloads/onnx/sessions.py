@@ -2,7 +2,6 @@
 
 import contextlib
 import random
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -34,6 +33,7 @@ class Sessions(InWorker):
         self.inspectors = defaultdict[str, Inspector](lambda: Inspector(context.scratch))
         self._feeds: dict[object, str] = {}
         self._checked: set[object] = set()
+        self._short_contexts: set[str] = set()
         self._seed = random.getrandbits(31)
         self._gpus: dict[int, gpu.Gpu | None] = {}
 
@@ -62,10 +62,8 @@ class Sessions(InWorker):
             job["feed"] = self._feed(target, job)
         with contextlib.ExitStack() as cleanup:
             outline = onnx_model.outline(target.files[0])
-            if target.side and outline and outline.draws and not outline.weights:
-                copy = edited_copies.seeded(target, self._seed, self.context.scratch)
-                cleanup.callback(shutil.rmtree, copy.parent)
-                job["model"] = str(copy)
+            if target.side and outline and outline.draws:
+                job["model"] = str(edited_copies.seeded(target, self._seed, self.context.scratch))
             before = device and device.memory()
             sampler = self._start(target, job | wishes, cleanup)
             if before and (after := device and device.memory()):
@@ -75,23 +73,34 @@ class Sessions(InWorker):
                 self.inspectors[target.case.name].visit(target.side, sampler)
 
     def _start(self, target: Target, job: dict[str, Any], cleanup: contextlib.ExitStack) -> Sampler:
-        """Where the usual sizes fail and others run, a fresh worker gets those."""
-        worker = cleanup.enter_context(self.worker(target))
+        """Where the usual sizes fail and others may run, a fresh worker gets those."""
+        name, worker = target.case.name, cleanup.enter_context(self.worker(target))
+        job = job | {"has_short_context": name in self._short_contexts}
         try:
             return Sampler(worker, job)
         except BenchmarkError as error:
-            is_open = worker.is_open and type(error) is BenchmarkError
-            may_guess = is_open and not (job["hints"] or job["feed"] or target.case.phases)
-            if not (shapes := may_guess and worker.ask("guess_shapes", job=job)["shapes"]):
+            if not worker.is_open or type(error) is not BenchmarkError:
+                raise
+            if target.case.phases:
+                if job["has_short_context"] or job["generate"]["prompt_tokens"]:
+                    raise
+                self._short_contexts.add(name)
+                instead = "its prompt was shortened by the number of new tokens"
+            elif job["hints"] or job["feed"]:
+                raise
+            elif shapes := worker.ask("guess_shapes", job=job)["shapes"]:
+                job["hints"] = self.habits[name].shapes[target.side] = shapes
+                instead = f"it was fed {shapes}"
+            else:
                 raise
         worker.close()
-        self.habits[target.case.name].shapes[target.side] = shapes
-        if not job.get("is_quiet"):
+        sampler = self._start(target, job, cleanup)
+        if not (target.case.path and "profile" in job):  # few of the paths that are tried are timed
             self.context.notes.append(
-                f"{target.case.name} does not run on the usual sizes, so it was fed {shapes}. "
+                f"{name} does not run on the usual sizes, so {instead}. "
                 "If production differs, set `dims` or `shapes`."
             )
-        return self._start(target, job | {"hints": shapes}, cleanup)
+        return sampler
 
     def play(self, targets: Sequence[Target], samplers: list[Sampler], plan: Schedule) -> list[Run]:
         case = targets[0].case
