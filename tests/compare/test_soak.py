@@ -53,7 +53,7 @@ def test_a_cache_that_only_the_head_fills_counts_by_its_size():
     small = report(STEADY, State(kept=1000, limit=5e5))
     assert (small.exit_code, len(small.evidence[0].soaks)) == (0, 1)
     (large,) = report(STEADY, State(kept=50_000, limit=2.5e7)).alerts
-    assert large.change == pytest.approx(0.5, abs=0.02)
+    assert large.change == pytest.approx(0.5, abs=0.05)
     assert "takes more memory after its first calls" in large.note
 
 

@@ -10,8 +10,8 @@ from bot.workloads import registry
 from bot.workloads.harness import Harness
 
 
-def hyperfine(*results):
-    entries = [{"command": "sort", "mean": t, "parameters": p and {"n": p}} for p, t in results]
+def hyperfine(*results, **more):
+    entries = [{"command": "sort", "mean": t, "parameters": {"n": p} | more} for p, t in results]
     return json.dumps({"results": entries})
 
 
@@ -35,6 +35,7 @@ FORMATS = {"results": "hyperfine", "benchmarks": "pytest-benchmark", "[": "githu
     [
         (hyperfine((1, 1), (4, 4)), hyperfine((4, 4), (1, 1)), "unchanged unchanged"),
         (hyperfine((1, 1), (4, 4)), hyperfine((4, 1), (1, 4)), "faster slower"),
+        (hyperfine((1, 1), (4, 4)), hyperfine((1, 1), (4, 8), locale="C"), "slower unchanged"),
         (hyperfine((1, 1)), hyperfine((4, 4)), "added removed"),
         (hyperfine((1, 1)), hyperfine((4, 4), (1, 2)), "added slower"),
         (pytest_benchmark((1, 1), (4, 4)), pytest_benchmark((4, 4), (1, 1)), "unchanged unchanged"),
@@ -42,7 +43,7 @@ FORMATS = {"results": "hyperfine", "benchmarks": "pytest-benchmark", "[": "githu
         (plain(3, 3), plain(6, 3), "slower unchanged"),
         (plain(1, 4), plain(4), "added removed removed"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_order_decides_nothing(project, no_processes, monkeypatch, base, head, verdicts):
     monkeypatch.setattr(registry, "KINDS", [Harness])
