@@ -55,6 +55,10 @@ class MissingPartError(BenchmarkError):
     """A side has that benchmark, but not that one of its many models."""
 
 
+class ServingError(BenchmarkError):
+    """A side's file of session options, or one of its libraries, cannot be used."""
+
+
 class WorkerKilledError(BenchmarkError):
     """A worker ran out of memory, or was killed as if it had."""
 

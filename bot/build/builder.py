@@ -87,7 +87,9 @@ class Builder:
                 raise
 
 
-def require_file(file: Path, name: str, remedy: str = IN_A_REPOSITORY) -> None:
+def require_file(
+    file: Path, name: str, remedy: str = IN_A_REPOSITORY, may_be_empty: bool = False
+) -> None:
     if not file.is_file():
         raise MissingFileError(f"There is no file {name}. {remedy}")
     try:
@@ -100,7 +102,7 @@ def require_file(file: Path, name: str, remedy: str = IN_A_REPOSITORY) -> None:
             f"{name} is a Git LFS pointer, not the file itself. "
             "Install git-lfs, and check that `git lfs pull` can fetch it."
         )
-    if not start:
+    if not (start or may_be_empty):
         raise BenchmarkError(f"{name} is empty. Write it again.")
 
 

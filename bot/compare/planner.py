@@ -13,7 +13,7 @@ from bot.compare import plan
 from bot.compare.baseline import Baseline
 from bot.compare.plan import Alone, Entry, Paired, Plan
 from bot.config import Case, serving
-from bot.errors import BenchmarkError, MissingFileError, MissingPartError
+from bot.errors import BenchmarkError, MissingFileError, MissingPartError, ServingError
 from bot.results.findings import failure
 from bot.workloads.registry import Workloads
 
@@ -91,7 +91,10 @@ class Planner:
         head = self._target(self.head, case, "head")
         alone = Alone(replace(head, side=""), has_base=True, is_timed=self.always_measure)
         try:
-            if error:
+            if isinstance(error, ServingError):
+                plain = baseline.case(case).with_settings(session_options={}, libraries=[])
+                base = self._like_head(self._target(baseline.builder, plain, "base"), head, error)
+            elif error:
                 raise error
             if not base:
                 self._require_committed(head)
@@ -104,7 +107,7 @@ class Planner:
             return
         base = self._runnable(base, head)
         # A new limit is measured even on the same model, to tell if the base breaks it already.
-        is_alike = baseline.has_limits_of(case) and not serving.edits(base.case, case)
+        is_alike = baseline.has_limits_of(case) and not serving.edits(base.case, head.case)
         if not (is_alike and workload.are_same(base, head)):
             yield Paired(base, head, may_be_new=not (base.files or baseline.should_have(case)))
             return
@@ -131,13 +134,15 @@ class Planner:
         try:
             self.workloads.of(base.case).try_once(base)
         except BenchmarkError as error:
-            self.workloads.context.notes.append(
-                f"The base cannot run {head.case.name} with its own settings, so both sides "
-                f"have the head's. {error}"
-            )
-            served = serving.as_served_by(base.case, head.case.benchmark)
-            return replace(base, case=replace(served, threads=head.case.threads))
+            return self._like_head(base, head, error)
         return base
+
+    def _like_head(self, base: Target, head: Target, error: BenchmarkError) -> Target:
+        self.workloads.context.notes.append(
+            f"The base cannot run {head.case.name} with its own settings, so both sides "
+            f"have the head's. {error}"
+        )
+        return replace(base, case=serving.served_like(base.case, head.case))
 
     def _target(self, builder: Builder, case: Case, side: str) -> Target:
         with builder.building(side):

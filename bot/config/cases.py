@@ -16,6 +16,7 @@ GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
 DEFINING_KEYS = (
     *("function", "command", "format", "better", "inputs"),
     *("device", "io_binding", "optimization", "shapes", "ranges", "values", "generate"),
+    *("session_options", "libraries"),
 )
 PATH = re.compile(r"\[when .*\]$")
 """How a name ends where Laggard chose input values, to reach another path through a model."""
@@ -55,6 +56,10 @@ class Case:
     """Which of how many shards it is in, where each has some of its parts."""
     retired: Benchmark | None = None
     """For a case that the head's config no longer has, the base's entry."""
+    libraries: tuple[str, ...] = ()
+    """Once a side is built: the modules, and where the files are."""
+    library_digests: dict[str, str] = field(default_factory=dict)
+    """By their paths in the repository."""
 
     @property
     def names(self) -> list[str]:

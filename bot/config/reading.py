@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.config import schema
+from bot.config.session_options import OWN_KEYS
 from bot.config.values import suggest
 from bot.errors import UsageError
 
@@ -106,6 +107,10 @@ def _unfit_keys(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str
         for key, needed in needs.items():
             if key in entry and needed not in entry | defaults:
                 yield f"{key}: needs `{needed}` too"
+        options = entry.get("session_options")
+        for attribute, key in OWN_KEYS.items() if isinstance(options, dict) else ():
+            if attribute in entry["session_options"] and key in entry:
+                yield f"session_options: {attribute} says what `{key}` does; remove one"
         if "inputs" in entry and entry.get("generate", False) is not False:
             yield "generate: makes its own inputs, so it cannot go with `inputs`; remove one"
         for key in sorted(GENERATING & entry.keys()) if "inputs" in entry else ():

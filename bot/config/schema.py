@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WrapValidator
 
+from bot.config.session_options import Library, SessionOptions
 from bot.config.values import (
     CPU,
     LISTED,
@@ -31,6 +32,7 @@ KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
         *("dims", "shapes", "ranges", "inputs", "rows", "reference", "values", "generate"),
+        *("session_options", "libraries"),
     },
     "function": {"inputs", "rows"},
     "command": {"format", "results", "better", "profile"},
@@ -81,6 +83,8 @@ class Settings(Table):
     optimization: Annotated[
         Literal["none", "basic", "extended", "all"], BeforeValidator(lambda v: str(v).lower())
     ] = "all"
+    session_options: SessionOptions = {}
+    libraries: Annotated[list[Library], LISTED] = []
     dims: dict[str, Annotated[list[Size], *SWEEP]] = {}
     shapes: dict[str, list[Size]] = {}
     ranges: dict[str, Range] = {}
@@ -160,6 +164,6 @@ class Config(Table):
             default = getattr(self.defaults, key)
             if key not in own.model_fields_set:
                 inherited[key] = default
-            elif isinstance(default, dict):
+            elif isinstance(default, dict) and isinstance(getattr(own, key), dict):
                 inherited[key] = default | getattr(own, key)
         return own.model_copy(update=inherited)

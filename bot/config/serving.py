@@ -6,9 +6,11 @@ from typing import Any
 
 from bot.config.cases import Case
 from bot.config.schema import Benchmark
+from bot.config.session_options import LEVEL, LEVELS, OWN_KEYS, THREADS, Options
+from bot.errors import BenchmarkError
 from bot.words import name, printable
 
-KEYS = ("optimization", "provider_options", "io_binding")
+KEYS = ("optimization", "provider_options", "io_binding", "session_options", "libraries")
 LONGEST_VALUE = 100
 
 
@@ -28,6 +30,28 @@ def as_served_by(case: Case, own: Benchmark, other: Benchmark | None = None) -> 
     return replace(case.with_settings(**{key: getattr(own, key) for key in keys}), threads=threads)
 
 
+def served_like(case: Case, other: Case) -> Case:
+    """With all that `other` was found to have, once its side was built."""
+    found = {key: getattr(other, key) for key in ("threads", "libraries", "library_digests")}
+    return replace(as_served_by(case, other.benchmark), **found)
+
+
+def with_options(case: Case, options: Options) -> Case:
+    """An attribute that the config has a key for sets that key."""
+    if THREADS in options and case.benchmark.threads not in ([1], [options[THREADS]]):
+        raise _contradiction(THREADS)
+    level = LEVELS.get(str(options.get(LEVEL)), case.benchmark.optimization)
+    if case.benchmark.optimization not in ("all", level):
+        raise _contradiction(LEVEL)
+    rest = {key: value for key, value in options.items() if key not in OWN_KEYS}
+    case = case.with_settings(session_options=rest, optimization=level)
+    return replace(case, threads=int(options.get(THREADS, case.threads)))
+
+
+def _contradiction(key: str) -> BenchmarkError:
+    return BenchmarkError(f"{key} in `session_options` contradicts `{OWN_KEYS[key]}`. Remove one.")
+
+
 def edits(base: Case, head: Case) -> list[str]:
     """A clause for each setting that differs in effect."""
     before, after = _in_effect(base), _in_effect(head)
@@ -35,17 +59,25 @@ def edits(base: Case, head: Case) -> list[str]:
         f"{name(key)} changed from {_written(before.get(key))} to {_written(after.get(key))}"
         for key in before | after
         if before.get(key) != after.get(key)
+    ] + [
+        f"the library {name(path)} changed"
+        for path, digest in head.library_digests.items()
+        if base.library_digests.get(path, digest) != digest
     ]
 
 
 def _in_effect(case: Case) -> dict[str, Any]:
     settings = case.benchmark
     options = settings.provider_options.get(case.provider, {})
+    given = settings.session_options
+    session = given if isinstance(given, dict) else {"file": given}
     return {
         "threads": case.threads or None,
         "optimization": settings.optimization,
         "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
         **{f"provider_options.{key}": value for key, value in options.items()},
+        **{f"session_options.{key}": value for key, value in session.items()},
+        "libraries": settings.libraries or None,
     }
 
 

@@ -53,10 +53,10 @@ def _format(written: str) -> str:
 def _function(written: str) -> str:
     if not re.fullmatch(r".+\.py:[^\W\d]\w*", written):
         raise ValueError('write a file and a name in it, such as "benchmarks/tokenizer.py:prepare"')
-    return _inside(written)
+    return inside(written)
 
 
-def _inside(path: str) -> str:
+def inside(path: str) -> str:
     if posixpath.normpath(path).split("/")[0] in ("", ".", "..", "~"):
         raise ValueError("must be a path inside the repository, so that each side has its own")
     return path
@@ -131,7 +131,7 @@ Duration = Annotated[
 ]
 Provider = Annotated[str, AfterValidator(_provider)]
 Function = Annotated[Text, AfterValidator(_function)]
-Written = Annotated[Text, AfterValidator(_inside)]
+Written = Annotated[Text, AfterValidator(inside)]
 Size = Annotated[int, Field(ge=0)]
 SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct))
 LISTED = BeforeValidator(_listed)

@@ -17,6 +17,7 @@ from ..run_queue import RunQueue
 from ..timing import Timed
 from ..wording import UNUSED_PROVIDER
 from . import binding, inspection
+from . import options as user_options
 from .binding import CUDA, TENSORRT
 
 OPTIMIZATION = {
@@ -56,6 +57,7 @@ class Session(Timed):
         if job["cpus"] and sys.platform == "linux":
             os.sched_setaffinity(0, job["cpus"][:1])
         providers = _providers(job["provider"], job["provider_options"])
+        user_options.library_files(job)  # importing a module is no part of loading the model
         start = time.perf_counter()
         self.session = _open(job, providers)
         load_time = time.perf_counter() - start
@@ -136,13 +138,14 @@ def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> A
         # A CPU for each thread, or two wake on one and stall for a tick. Numbered from 1.
         pool = ";".join(str(cpu + 1) for cpu in job["cpus"][1:])
         options.add_session_config_entry("session.intra_op_thread_affinities", pool)
+    user_options.apply(options, job)
     inspection.configure(options, job)
     try:
         session = ort.InferenceSession(job["model"], options, providers, enable_fallback=False)
     except Exception as error:
         raise ValueError(
-            "The model could not be loaded. Check that it is a whole ONNX file that onnxruntime "
-            f"{ort.__version__} supports, or export it again. ONNX Runtime said: {error}"
+            f"The model could not be loaded. {user_options.advice(error, job)} "
+            f"ONNX Runtime said: {error}"
         ) from error
     session.disable_fallback()
     if job["provider"] not in session.get_providers():

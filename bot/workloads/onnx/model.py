@@ -19,7 +19,7 @@ from bot.results.profile import Graph, Profile
 from bot.worker.counterparts import counterparts
 from bot.workloads.function import Function
 from bot.workloads.in_worker import plan_alone
-from bot.workloads.onnx import coverage, files, generation, sameness
+from bot.workloads.onnx import coverage, files, generation, sameness, serving_files
 from bot.workloads.onnx.profiler import Profiler
 from bot.workloads.onnx.sessions import Sessions
 from bot.workloads.shared_context import Context
@@ -41,6 +41,7 @@ class Model(Sessions):
     def download(self, builder: Builder, cases: Sequence[Case]) -> None:
         discovery.download(builder, cases)
         files.download(builder, [case.benchmark for case in cases])
+        serving_files.download(builder, [case.benchmark for case in cases])
 
     def parts(self, builder: Builder, case: Case) -> list[Case]:
         found, named, settings = [], discovery.inputs(builder, case), case.benchmark
@@ -54,6 +55,7 @@ class Model(Sessions):
         if (path := self._models(builder, case).get(case.label)) is None:
             raise MissingPartError(f"There is no model {case.label}.")
         found = files.with_weights(builder, case.benchmark, path)
+        case = serving_files.resolved(builder, case)
         return builder.target(replace(case, phases=generation.phases(case, found[0])), side, found)
 
     def cover(self, given: Sequence[Sides]) -> list[Sides | tuple[str, str]]:
@@ -67,11 +69,14 @@ class Model(Sessions):
 
     def unchanged(self, diff: Diff, cases: Sequence[Case]) -> list[Case]:
         single = [c for c in cases if not (c.benchmark.setup or c.benchmark.may_have_parts)]
+        single = [case for case in single if not serving_files.paths(case.benchmark)]
         same = sameness.by_git((normal_path(case.benchmark.model) for case in single), diff)
         return [case for case in single if normal_path(case.benchmark.model) in same]
 
     def are_same(self, base: Target, head: Target) -> bool:
-        return sameness.by_bytes(base, head)
+        return base.case.library_digests == head.case.library_digests and sameness.by_bytes(
+            base, head
+        )
 
     def share_runtime(self, base: Target, head: Target) -> bool:
         return base.python == head.python or self._runtime(head) == self._runtime(base)

@@ -11,7 +11,8 @@ from bot.workloads.onnx import generation
 
 def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
     case, settings, is_base = target.case, target.case.benchmark, target.side == "base"
-    own = case.own
+    own, options = case.own, settings.session_options
+    is_parallel = isinstance(options, dict) and options.get("execution_mode") == "ORT_PARALLEL"
     return {
         "model": str(target.files[0]),
         "scenario": "single_call",
@@ -19,9 +20,11 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         "provider": case.provider,
         "provider_options": _provider_options(target, scratch),
         "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
-        # Other providers start threads of their own, which one CPU would strangle.
-        "cpus": cpus[: case.threads] if case.provider == CPU else [],
+        # Other providers and parallel mode start threads, which one CPU would strangle.
+        "cpus": cpus[: case.threads] if case.provider == CPU and not is_parallel else [],
         "optimization": settings.optimization,
+        "session_options": options,
+        "libraries": case.libraries,
         "dims": case.dims,
         "shapes": settings.shapes,
         "ranges": settings.ranges,
