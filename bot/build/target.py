@@ -24,6 +24,12 @@ class Target:
     written: int = 0
     """When the first of them was last changed, as it was first seen, in nanoseconds."""
     workdir: Workdir | None = None
+    scoring: Workdir | None = None
+    """The checkout with its `quality` function."""
+    expected: Path | None = None
+    """Its own copy of the stored case, whose outputs `quality` may be held against."""
+    rubric: str = ""
+    """A hash of that function's file, or of that stored case."""
 
     @property
     def root(self) -> Path:

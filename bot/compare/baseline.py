@@ -10,6 +10,7 @@ from bot.compare.workspace import Workspace
 from bot.config import Benchmark, Case, serving
 from bot.errors import BenchmarkError
 from bot.results.grouping import grouped
+from bot.results.metrics import QUALITY
 from bot.workloads.workload import Workload
 
 
@@ -70,7 +71,12 @@ class Baseline:
 
     def has_limits_of(self, case: Case) -> bool:
         before = self._entry(case)
-        return case.gate.limits.items() <= (before.limits if before else {}).items()
+        limits = case.gate.limits | {
+            k: v
+            for k, v in case.benchmark.limits.items()
+            if k == QUALITY and case.benchmark.quality
+        }
+        return limits.items() <= (before.limits if before else {}).items()
 
     def should_have(self, case: Case) -> bool:
         before = self._entry(case)

@@ -70,4 +70,5 @@ def _held(case: config.Case, old: config.Case | None) -> config.Case:
         else:
             del values[key][metric]
     own = {key: getattr(old.own, key) | getattr(case.own, key) for key in TABLES}
+    case = replace(case, proposed=case.benchmark if "quality" in values else None)
     return replace(case.with_settings(**values), own=case.own.model_copy(update=own))

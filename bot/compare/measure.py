@@ -19,11 +19,12 @@ from bot.compare.without_base import WithoutBase
 from bot.config import Case
 from bot.errors import BenchmarkError, TimedOutError
 from bot.explain import outputs_and_placement
+from bot.explain.quality import QualityCheck
 from bot.explain.slowdown import Explainer
 from bot.results.evidence import Evidence, Measurement, Pair
 from bot.results.findings import Finding
 from bot.results.matrix import Job
-from bot.results.metrics import METRICS
+from bot.results.metrics import METRICS, QUALITY
 from bot.results.report import Report
 from bot.stats import metric_values
 from bot.stats.sequential import SCREENING
@@ -34,6 +35,7 @@ class Executor:
     def __init__(self, workloads: Workloads) -> None:
         self.workloads, self.skipped = workloads, SkippedSizes(workloads)
         self.rounds = Rounds(workloads.next_round, workloads.context.progress)
+        self._scores: list[Measurement] = []
 
     def report(
         self,
@@ -59,7 +61,7 @@ class Executor:
             Measurement(case.benchmark, metric, value, METRICS[metric].unit)
             for case in evidence
             for metric, value in metric_values.summarize(case.head_runs).items()
-        ]
+        ] + self._scores
         notes = list(dict.fromkeys(self.notes + caveats(planned.cases, evidence)))
         return Report(*labels, context.machine, findings, measurements, evidence, notes, job=job)
 
@@ -100,13 +102,20 @@ class Executor:
             workload = self.workloads.of(sides.head.case)
             if own.soak_rerun:  # a profile of the first calls would not show the cause
                 entries += outputs_and_placement.check(findings, workload, sides.base, sides.head)
-                continue
-            explainer = Explainer(workload, sides.base, sides.head)
-            entries += explainer.explain(findings, has_time=time.monotonic() < deadline)
+            else:
+                explainer = Explainer(workload, sides.base, sides.head)
+                entries += explainer.explain(findings, has_time=time.monotonic() < deadline)
+            if not trial.error:
+                entries += QualityCheck(workload, sides.head, self._scores).against(sides.base)
         rest = Plan.of([*planned.findings, *planned.alone, *entries])
         alone = WithoutBase(self.workloads, self.rounds, self.skipped, deadline)
         more, findings = alone.measure(rest.alone)
-        standing = [finding for finding in rest.findings if finding.benchmark not in alone.errors]
+        for entry in (e for e in rest.alone if e.target.case.name not in alone.errors):
+            check = QualityCheck(self.workloads.of(entry.target.case), entry.target, self._scores)
+            findings += check.alone(checks_limit=not entry.has_base)
+        scored = {(f.benchmark, f.metric) for f in findings if f.metric == QUALITY}
+        standing = [f for f in rest.findings if f.benchmark not in alone.errors]
+        standing = [f for f in standing if (f.benchmark, f.metric) not in scored]
         return evidence + more, standing + findings
 
 

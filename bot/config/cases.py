@@ -9,7 +9,7 @@ from typing import Any
 from bot.config import startup
 from bot.config.schema import Benchmark
 from bot.config.values import CPU, CUDA, TENSORRT
-from bot.results.metrics import OF_HARNESSES, PHASES, Gate
+from bot.results.metrics import OF_HARNESSES, PHASES, QUALITY, Gate
 from bot.results.short_hash import digest
 
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
@@ -56,6 +56,8 @@ class Case:
     """Which of how many shards it is in, where each has some of its parts."""
     retired: Benchmark | None = None
     """For a case that the head's config no longer has, the base's entry."""
+    proposed: Benchmark | None = None
+    """The head's entry, where its `quality` waits for the merge."""
     libraries: tuple[str, ...] = ()
     """Once a side is built: the modules, and where the files are."""
     library_digests: dict[str, str] = field(default_factory=dict)
@@ -178,6 +180,8 @@ class Case:
 
     def _has(self, metric: str) -> bool:
         """[defaults] may gate metrics that only other cases have."""
+        if metric == QUALITY:  # it is scored, and not timed
+            return False
         if self.reported:
             return metric in self.reported
         is_own = metric in self.own.thresholds or metric in self.own.limits

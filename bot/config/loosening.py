@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot import units
-from bot.config import startup
+from bot.config import quality, startup
 from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT, Case
 from bot.config.schema import STORED_TOLERANCE, Benchmark
-from bot.results.metrics import DEFAULT_BUDGET, METRICS
+from bot.results.metrics import DEFAULT_BUDGET, METRICS, QUALITY
 from bot.words import name
 
 RECIPE = ("model", "setup", "python", "runtimes", "provider_options", "results")
@@ -21,6 +21,20 @@ Loosened = tuple[str, str, Any]
 def loosened_keys(new: Benchmark, old: Benchmark) -> Iterator[Loosened]:
     if new.threshold > old.threshold:
         yield "threshold", "", old.threshold
+    yield from _loosened_metrics(new, old)
+    if _tolerance(new) > _tolerance(old) or (new.tolerance is None and old.tolerance is not None):
+        yield "tolerance", "", old.tolerance
+    if new.quality != old.quality and (old.quality or quality.replaces_stored_check(new.quality)):
+        yield "quality", "", old.quality
+    if old.better and new.better != old.better and new.command == old.command:
+        yield "better", "", old.better
+    if new.timeout < old.timeout:
+        yield "timeout", "", old.timeout  # a size that is past it on both sides is skipped
+    if (new.budget or DEFAULT_BUDGET) < (old.budget or DEFAULT_BUDGET):
+        yield "budget", "", old.budget  # too short a time ends as inconclusive, which may pass
+
+
+def _loosened_metrics(new: Benchmark, old: Benchmark) -> Iterator[Loosened]:
     for metric in old.thresholds | new.thresholds:
         was = _threshold(old, metric, may_be_main=True)
         gains_floor = old.thresholds.get(metric) and _has_floor(new, metric)
@@ -30,18 +44,12 @@ def loosened_keys(new: Benchmark, old: Benchmark) -> Iterator[Loosened]:
         sign = -1 if METRICS[metric].higher_is_better else 1
         if metric not in new.limits or sign * new.limits[metric] > sign * limit:
             yield "limits", metric, limit
-    if _tolerance(new) > _tolerance(old) or (new.tolerance is None and old.tolerance is not None):
-        yield "tolerance", "", old.tolerance
-    if old.better and new.better != old.better and new.command == old.command:
-        yield "better", "", old.better
-    if new.timeout < old.timeout:
-        yield "timeout", "", old.timeout  # a size that is past it on both sides is skipped
-    if (new.budget or DEFAULT_BUDGET) < (old.budget or DEFAULT_BUDGET):
-        yield "budget", "", old.budget  # too short a time ends as inconclusive, which may pass
 
 
 def _threshold(settings: Benchmark, metric: str, may_be_main: bool = False) -> float:
     """Only a harness's output shows which metric is its main one, and so is gated."""
+    if metric == QUALITY:
+        return (settings.quality and settings.threshold_of(metric)) or math.inf
     if _has_floor(settings, metric) and not (settings.format and may_be_main):
         return startup.THRESHOLD
     is_gated = metric in GATED_BY_DEFAULT
@@ -65,6 +73,9 @@ def describe(case: Case, old: Case) -> Iterator[str]:
     subject, new = name(case.own.name), case.benchmark
     loosened = list(loosened_keys(new, old.benchmark))
     for key, metric, value in loosened:
+        if key == "quality":
+            yield f"It {'changes' if new.quality else 'removes'} the `quality` of {subject}."
+            continue
         tables = {"thresholds": _threshold(new, metric), "limits": new.limits.get(metric)}
         wanted = tables[key] if metric else getattr(new, key)
         sizes = [_show(key, metric, size) for size in (value, wanted)]

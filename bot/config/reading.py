@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.config import schema
+from bot.config.quality import Cosine
 from bot.config.session_options import OWN_KEYS
 from bot.config.values import suggest
 from bot.errors import UsageError
@@ -107,14 +108,23 @@ def _unfit_keys(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str
         for key, needed in needs.items():
             if key in entry and needed not in entry | defaults:
                 yield f"{key}: needs `{needed}` too"
-        options = entry.get("session_options")
-        for attribute, key in OWN_KEYS.items() if isinstance(options, dict) else ():
-            if attribute in entry["session_options"] and key in entry:
-                yield f"session_options: {attribute} says what `{key}` does; remove one"
+        yield from _contradictions(entry, defaults)
         if "inputs" in entry and entry.get("generate", False) is not False:
             yield "generate: makes its own inputs, so it cannot go with `inputs`; remove one"
         for key in sorted(GENERATING & entry.keys()) if "inputs" in entry else ():
             yield f"{key}: is for generated inputs, and these are stored; remove it"
+
+
+def _contradictions(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str]:
+    def table(key: str) -> dict[str, Any]:
+        return found if isinstance(found := entry.get(key), dict) else {}
+
+    for attribute, key in OWN_KEYS.items():
+        if attribute in table("session_options") and key in entry:
+            yield f"session_options: {attribute} says what `{key}` does; remove one"
+    for key in ("thresholds", "limits"):
+        if "quality" in table(key) and "quality" not in entry | defaults:
+            yield f'{key}.quality: needs a score too, such as quality = "evaluate.py:score"'
 
 
 def _describe(error: ErrorDetails, data: dict[str, Any]) -> list[str]:
@@ -137,7 +147,7 @@ def _advise_on_key(place: tuple[str | int, ...]) -> str:
         return "put it under [defaults] or [[benchmark]]"
     table = TABLES[place[0]] if place[1:] else schema.Config
     table = schema.Generation if "generate" in place[:-1] else table
-    return suggest(key, table.model_fields)
+    return suggest(key, (Cosine if "quality" in place[:-1] else table).model_fields)
 
 
 def _label(data: dict[str, Any], index: int) -> str:

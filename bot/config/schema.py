@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WrapValidator
 
+from bot.config import quality
+from bot.config.quality import Quality
 from bot.config.session_options import Library, SessionOptions
 from bot.config.values import (
     CPU,
@@ -23,6 +25,7 @@ from bot.config.values import (
     Values,
     Written,
 )
+from bot.results.metrics import QUALITY
 
 LONGEST_NAME = 200
 MOST_TOKENS = 1_000_000
@@ -32,7 +35,7 @@ KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
         *("dims", "shapes", "ranges", "inputs", "rows", "reference", "values", "generate"),
-        *("session_options", "libraries"),
+        *("session_options", "libraries", "quality"),
     },
     "function": {"inputs", "rows"},
     "command": {"format", "results", "better", "profile"},
@@ -94,13 +97,16 @@ class Settings(Table):
     thresholds: Thresholds = {}
     limits: Limits = {}
     tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    quality: Quality = None
     budget: Duration | None = None
     timeout: Duration = 120.0
     setup_timeout: Duration = 1800.0
 
     def threshold_of(self, metric: str) -> float | None:
         """None where it is switched off."""
-        return self.thresholds.get(metric, self.threshold)
+        return self.thresholds.get(
+            metric, quality.THRESHOLD if metric == QUALITY else self.threshold
+        )
 
 
 class Benchmark(Settings):

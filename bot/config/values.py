@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from bot import units
-from bot.results.metrics import METRICS
+from bot.results.metrics import METRICS, QUALITY
 
 CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
 SUFFIX = "ExecutionProvider"
@@ -50,7 +50,7 @@ def _format(written: str) -> str:
     return written.lower()
 
 
-def _function(written: str) -> str:
+def function(written: str) -> str:
     if not re.fullmatch(r".+\.py:[^\W\d]\w*", written):
         raise ValueError('write a file and a name in it, such as "benchmarks/tokenizer.py:prepare"')
     return inside(written)
@@ -77,7 +77,9 @@ def _limits(written: Any) -> dict[str, float]:
     for key, value in written.items():
         try:
             unit = METRICS[_metric(key)].unit
-            limits[_metric(key)] = units.parse(value, unit) if unit else _number(value)
+            limits[_metric(key)] = (
+                units.parse(value, unit) if unit else _number(value, _metric(key) == QUALITY)
+            )
         except ValueError as error:
             mistakes.append(f"{key}: {error}")
     if mistakes:
@@ -85,9 +87,10 @@ def _limits(written: Any) -> dict[str, float]:
     return limits
 
 
-def _number(written: Any) -> float:
-    if type(written) not in (int, float) or not 0 <= written < 1e30:
-        raise ValueError("write a number that is not negative, with no unit and no quotes")
+def _number(written: Any, is_signed: bool) -> float:
+    if type(written) not in (int, float) or not -1e30 * is_signed <= written < 1e30:
+        sign = "" if is_signed else " that is not negative"
+        raise ValueError(f"write a number{sign}, with no unit and no quotes")
     return float(written)
 
 
@@ -130,7 +133,7 @@ Duration = Annotated[
     float, BeforeValidator(partial(units.parse, unit=units.SECONDS)), Field(le=1e6)
 ]
 Provider = Annotated[str, AfterValidator(_provider)]
-Function = Annotated[Text, AfterValidator(_function)]
+Function = Annotated[Text, AfterValidator(function)]
 Written = Annotated[Text, AfterValidator(inside)]
 Size = Annotated[int, Field(ge=0)]
 SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct))

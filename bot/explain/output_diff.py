@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from bot.results.outputs import Inspection, Output, Value
+from bot.results.outputs import CACHE, Inspection, Output, Value, by_importance
 from bot.worker.counterparts import counterparts
 
 FARTHEST = 1e9
@@ -12,7 +12,7 @@ MORE_OFTEN = 2
 
 
 def differences(base: Inspection, head: Inspection) -> list[Output]:
-    """Worst first. An output that the head adds is a difference only if it is not finite."""
+    """The main one leads, and then the worst. One that the head adds counts only if not finite."""
     found, both = [], list(_matched(base, head, "outputs"))
     gone = [before for before, after in both if before and not after]
     for before, after in both:
@@ -24,7 +24,13 @@ def differences(base: Inspection, head: Inspection) -> list[Output]:
             distance = gap and (min(gap / scale, FARTHEST) if scale else 1.0)
         if (named := after or before) and (new or (before and distance != 0)):
             found.append(Output(named.name, distance, new, scale=scale))
-    return sorted(found, key=lambda each: (not each.new_values, -(each.distance or math.inf)))
+    main = by_importance(value.name for value in head.outputs)[:1]
+
+    def rank(each: Output) -> tuple[bool, bool, bool, float]:
+        is_cache = bool(CACHE.search(each.name))
+        return not each.new_values, each.name not in main, is_cache, -(each.distance or math.inf)
+
+    return sorted(found, key=rank)
 
 
 def signatures(base: Inspection, head: Inspection) -> list[tuple[str, str]]:
@@ -35,7 +41,7 @@ def signatures(base: Inspection, head: Inspection) -> list[tuple[str, str]]:
             old, new = ((v.name, v.type, v.axes) if v and v.axes else v for v in both)
             # The length of a dynamic axis may follow from the weights, or from chance.
             changed += [(before, after)] if before != after and old != new else []
-    return changed
+    return sorted(changed, key=lambda both: bool(CACHE.search(max(both))))
 
 
 def is_wrong(output: Output, tolerance: float | None) -> bool:

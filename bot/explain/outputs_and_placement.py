@@ -37,8 +37,13 @@ def check(findings: list[Finding], workload: Workload, base: Target, head: Targe
         moved=placement.moves(old, new, provider),
     )
     wrong = [output for output in different if output_diff.is_wrong(output, tolerance)]
-    notes = [output_wording.fault(output, tolerance) for output in wrong[:1]]
-    return [first, *findings[1:], *(Finding(name, OUTPUTS, Verdict.FAILED, note=n) for n in notes)]
+    if not wrong:
+        return [first, *findings[1:]]
+    note, distance = output_wording.fault(wrong[0], tolerance), None
+    if not any(output.new_values for output in wrong):
+        distance = max(output.distance or output_diff.FARTHEST for output in wrong)
+    fault = Finding(name, OUTPUTS, Verdict.FAILED, note=note, distance=distance)
+    return [first, *findings[1:], fault]
 
 
 def _nodes(

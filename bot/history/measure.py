@@ -11,6 +11,7 @@ from bot.config import Case, name_lookup
 from bot.history.recent import RecentHistory
 from bot.results.findings import Finding, Verdict
 from bot.results.grouping import grouped
+from bot.results.metrics import QUALITY
 from bot.results.report import Report
 
 
@@ -76,6 +77,8 @@ def _widened(case: Case, distance: dict[str, float]) -> Case:
 def _uncompared(report: Report, cases: Sequence[Case]) -> list[Case]:
     compared = {finding.benchmark for finding in report.findings if finding.interval}
     failed = {finding.benchmark for finding in report.with_verdict(Verdict.FAILED)}
+    # An old control's function may not know how to score today's model.
+    compared -= {f.benchmark for f in report.with_verdict(Verdict.FAILED) if f.metric == QUALITY}
     return list(name_lookup.owners(failed - compared, cases).values())
 
 

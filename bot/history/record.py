@@ -15,6 +15,7 @@ from bot.history.store.ancestors import ALL, first_parents
 from bot.history.store.branch import BRANCH, DataBranch
 from bot.merge.concatenate import concatenated
 from bot.results.grouping import grouped
+from bot.results.metrics import QUALITY
 from bot.results.records import Alert, Record, State, StoredCase
 from bot.results.report import Report
 
@@ -111,7 +112,8 @@ def _place(
         segment = segments.segment(case, report.machine, run.runtime, run.values)
         # Without its history, a run must not hide the commits before it from the next one.
         segment = segment if history.is_known else ""
-        metrics = list(run.changes) or [m for m in case.gate.thresholds if m in run.values]
+        gated = [*case.gate.thresholds, QUALITY]
+        metrics = list(run.changes) or [m for m in gated if m in run.values]
         head = history.follow(case, name, segment, metrics or list(run.values)[:1])
         run = head.placed(replace(run, segment=segment, provider=case.provider))
         head.join(run)

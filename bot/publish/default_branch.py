@@ -33,6 +33,9 @@ class PushPublisher:
     errors: list[GitHubError] = field(default_factory=list)
 
     def comment(self) -> None:
+        if any(finding.has_wrong_outputs for finding in self.report.unaccepted):
+            with self._forgetting_on_failure([]):
+                self._accept_outputs()
         for culprit in list(self.report.culprits):
             for alerts in self._raised_by(culprit):
                 with self._forgetting_on_failure(alerts):
@@ -40,6 +43,16 @@ class PushPublisher:
         for commit, alerts in grouped((a.first_slow, a) for a in self.report.updates).items():
             with self._forgetting_on_failure(alerts):
                 self._amend(commit, alerts)
+
+    def _accept_outputs(self) -> None:
+        """Wrong outputs raise no alert: they fail the commit that brought them."""
+        if pull := self._merged_by(self.report.head):
+            accepted = self.repository.api.persist(functools.partial(self._accepted, pull))
+            both = zip(
+                acceptance.apply(accepted, self.report).findings, self.report.findings, strict=True
+            )
+            findings = [new if new.has_wrong_outputs else old for new, old in both]
+            self.report = replace(self.report, findings=findings)
 
     def _raised_by(self, culprit: Report) -> list[list[Alert]]:
         """Grouped by the commits that they blame."""

@@ -45,14 +45,14 @@ class PullPublisher:
 
     def comment(self) -> None:
         number = self.target.number
-        if number is None or (self.target.queued and not self.report.alerts):
+        if number is None or (self.target.queued and not self.report.unaccepted):
             return
         try:
             self.address = self.repository.pull_comments(number).keep_one(
                 marker.start(self.report.config, self.run.job),
                 lambda bodies: self._revise(number, marker.newest(bodies[::-1])),
                 # Only an earlier run, or a job that saw no slowdown, can overwrite it wrongly.
-                has_rivals=bool(self.report.alerts) or not self.run.is_first,
+                has_rivals=bool(self.report.unaccepted) or not self.run.is_first,
             )
         except GitHubError as error:
             if isinstance(error, RefusedError) and self.target.read_only:
@@ -100,7 +100,7 @@ class PullPublisher:
         # Jobs of one run may share a comment. One that saw no slowdown has fixed none, and where
         # both saw one they must not overwrite each other for ever.
         is_sibling = (before.run, before.head, before.label) == (now.run, now.head, now.label)
-        is_milder = bool(before.open and not self.report.alerts)
+        is_milder = bool(before.open and not self.report.unaccepted)
         was_overwritten = self._written and earlier != self._replaced
         gives_way = was_overwritten and bool(before.open) == bool(now.open)
         self._is_overruled = before.run > now.run or (is_sibling and is_milder)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from bot import units
+from bot.publish import quality_wording
 from bot.results import changes
 from bot.results.findings import (
     OUTPUTS,
@@ -12,12 +13,13 @@ from bot.results.findings import (
     without_echoes,
     worst_of_each_case,
 )
-from bot.results.metrics import METRICS, PHASES
+from bot.results.metrics import METRICS, PHASES, QUALITY
 from bot.results.report import Report
 from bot.words import counted, label, name, percent, signed
 
 COLUMNS = ["Benchmark", "Base", "Head", "Change (95% interval)"]
 """Of a table of findings, before the verdict."""
+FAULTS = {OUTPUTS: "fails the check of its outputs", QUALITY: "could not be scored for quality"}
 
 
 def headline(report: Report) -> str:
@@ -30,11 +32,13 @@ def headline(report: Report) -> str:
     worst = cases[0]
     subject = name(worst.benchmark)
     if worst.is_slowdown:
-        return f"{_alert(worst)}, {'accepted' if worst.accepted else 'confirmed by a rerun'}"
+        return (
+            f"{_alert(worst, report)}, {'accepted' if worst.accepted else 'confirmed by a rerun'}"
+        )
     if worst.verdict is Verdict.SLOWER:
-        return f"{_alert(worst)}, not confirmed by a rerun"
+        return f"{_alert(worst, report)}, not confirmed by a rerun"
     if worst.verdict is Verdict.FAILED:
-        fault = "fails the check of its outputs" if worst.has_wrong_outputs else None
+        fault = "has other outputs, accepted" if worst.accepted else FAULTS.get(worst.metric)
         return f"{subject} {fault or 'could not be measured'}"
     if moved := next((finding for finding in report.findings if finding.moved), None):
         nodes = counted(sum(move.nodes for move in moved.moved), "more node")
@@ -42,26 +46,41 @@ def headline(report: Report) -> str:
     if worst.metric == OUTPUTS:
         return f"The outputs of {subject} could not be checked"
     if worst.verdict is Verdict.INCONCLUSIVE:
-        return f"A slowdown of {subject} could not be ruled out"
-    return _passed(cases, skipped)
+        what = "A loss in the quality" if worst.metric == QUALITY else "A slowdown"
+        return f"{what} of {subject} could not be ruled out"
+    return _passed(cases, skipped, quality_wording.trade(report, worst.benchmark))
 
 
-def _passed(cases: list[Finding], skipped: list[Finding]) -> str:
+def other_trades(report: Report) -> list[str]:
+    """Speed beside quality, for each case whose quality moved and that the headline leaves out."""
+    cases, told = [f.benchmark for f in report.findings if f.is_trade], headline(report)
+    trades = ((name(case), quality_wording.trade(report, case)) for case in cases)
+    return [f"{case}: {trade}" for case, trade in trades if case not in told or trade not in told]
+
+
+def _passed(cases: list[Finding], skipped: list[Finding], trade: str) -> str:
     """Says "No slowdown" only where that was shown of every case."""
     worst, subject = cases[0], name(cases[0].benchmark)
     shown = [case for case in cases if case.verdict in (Verdict.UNCHANGED, Verdict.FASTER)]
     if uncompared := cases[: len(cases) - len(shown)] + skipped:
         return _uncompared(uncompared, len(shown))
+    if trade:
+        return f"No slowdown, and {subject} is {trade}"
     if worst.verdict is Verdict.FASTER and worst.metric == "latency" and worst.change:
         return f"No slowdown, and {subject} takes {percent(worst.change)}% less time"
     return "No slowdown"
 
 
-def _alert(finding: Finding) -> str:
+def _alert(finding: Finding, report: Report) -> str:
     subject, metric = name(finding.benchmark), METRICS[finding.metric]
-    if finding.limit_state is LimitState.BROKEN and finding.limit:
+    trade = quality_wording.trade(report, finding.benchmark)
+    if finding.limit_state is LimitState.BROKEN and finding.limit is not None:
         limit = units.show(finding.limit, metric.unit)
-        return f"{subject} breaks its limit of {limit} for {metric.title}"
+        return f"{subject} breaks its limit of {limit} for {metric.title}" + f": {trade}" * bool(
+            trade
+        )
+    if trade and finding.metric in ("latency", QUALITY):
+        return f"{subject} is {'worse: ' * (finding.metric == QUALITY)}{trade}"
     return f"{subject} is {changes.worse(finding.change or 0.0, finding.metric)}"
 
 
@@ -74,7 +93,7 @@ def _uncompared(findings: list[Finding], others: int) -> str:
 
 
 def tally(report: Report, pushed: str | None = None) -> str:
-    counts = Counter(finding.verdict for finding in worst_of_each_case(report.findings))
+    counts = Counter(map(quality_wording.verdict, worst_of_each_case(report.findings)))
     sides = [name(label(side)) for side in (report.base, pushed or report.head) if side]
     return " · ".join(
         [*(f"{count} {verdict}" for verdict, count in counts.items()), " → ".join(sides)]
@@ -87,7 +106,7 @@ def notable(report: Report) -> list[Finding]:
     news = {
         (f.benchmark, f.metric)
         for f in without_echoes(report.findings)
-        if f.metric in ("latency", *PHASES)
+        if f.metric in ("latency", *PHASES, QUALITY)
         or f.benchmark not in timed
         or f.verdict is not Verdict.UNCHANGED
     }
@@ -96,6 +115,7 @@ def notable(report: Report) -> list[Finding]:
         for f in report.findings
         if f.limit_state not in (None, LimitState.MET)
         or f.is_in_doubt
+        or f.is_trade
         or (f.gated and (f.benchmark, f.metric) in news)
     ]
 
@@ -106,6 +126,9 @@ def row_name(finding: Finding) -> str:
 
 
 def values(finding: Finding) -> tuple[str, str]:
+    if finding.metric == QUALITY:  # 0 is a score like any other
+        base, head = ("" if v is None else units.show(v, "") for v in (finding.base, finding.head))
+        return base, head
     if not (like := finding.base or finding.head):
         return "", ""
     metric, unit = finding.metric, METRICS[finding.metric].unit
@@ -129,6 +152,8 @@ def change(finding: Finding) -> tuple[str, str]:
         estimate = changes.size(finding.change, finding.metric)
     ends = sorted(changes.of_value(end, finding.metric) for end in finding.interval or ())
     interval = "({} to {})".format(*map(signed, ends)) if ends else ""
+    if finding.metric == QUALITY and len(set(ends)) == 1:  # a score without noise
+        interval = ""
     return "" if finding.verdict is Verdict.INCONCLUSIVE else estimate, interval
 
 
@@ -139,8 +164,8 @@ def threshold(fraction: float, metric: str) -> str:
 
 
 def verdict(finding: Finding) -> str:
-    parts = [str(finding.verdict)]
-    if finding.limit and finding.limit_state not in (None, LimitState.MET):
+    parts = [quality_wording.verdict(finding)]
+    if finding.limit is not None and finding.limit_state not in (None, LimitState.MET):
         limit = units.show(finding.limit, METRICS[finding.metric].unit)
         parts.append(f"limit {limit} {finding.limit_state}")
     elif finding.is_alert and finding.threshold:

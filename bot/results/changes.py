@@ -1,6 +1,6 @@
 """A change as people read it. In the data it is a ratio, positive for worse, for rates too."""
 
-from bot.results.metrics import METRICS
+from bot.results.metrics import METRICS, QUALITY
 from bot.words import percent
 
 ALMOST_NOTHING = 1e-9
@@ -29,4 +29,5 @@ def worse(change: float, metric: str, amount: str = "") -> str:
     about, amount = METRICS[metric], amount or f"{percent(of_value(change, metric))}%"
     if metric == "latency":
         return f"{amount} slower"
-    return f"{amount} {'lower' if about.higher_is_better else 'worse'} in {about.title}"
+    is_rate = about.higher_is_better and metric != QUALITY
+    return f"{amount} {'lower' if is_rate else 'worse'} in {about.title}"

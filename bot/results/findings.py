@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bot.results.explanation import Cause, Explanation, Operator, Split
+from bot.results.metrics import QUALITY
 from bot.results.outputs import Move, Output
 
 OUTPUTS = "outputs"
 """The metric of a finding that the head's outputs are wrong. It has no value and no unit."""
+NOTABLE_SCORE = 0.0005
+"""The least change of quality that does not read as 0.0%."""
 MOST_DOUBT = 3
 """An inconclusive finding passes only if so many times its threshold is ruled out."""
 
@@ -59,13 +62,15 @@ class Finding:
     """Each input or output that changed, on base and on head. Empty for a side that lacks it."""
     moved: list[Move] = field(default_factory=list)
     accepted: bool = False
-    """A slowdown that the label `perf-accepted` covers."""
+    """A slowdown, or a change of outputs, that the label `perf-accepted` covers."""
     floor: float | None = None
     """The least growth, in the metric's unit, that can be a slowdown."""
     bar: float | None = None
     """The change that it was judged against: a floor raises it, and a limit borrows one."""
     edits: list[str] = field(default_factory=list)
     """For a slowdown, each serving setting that differed between the sides, in words."""
+    distance: float | None = None
+    """For outputs that fail only their `tolerance`, the largest."""
 
     @property
     def is_in_doubt(self) -> bool:
@@ -96,13 +101,25 @@ class Finding:
         return self.is_slowdown and not self.accepted
 
     @property
+    def is_acceptable(self) -> bool:
+        """Whether the label can cover it."""
+        return self.is_slowdown or self.distance is not None
+
+    @property
+    def is_trade(self) -> bool:
+        """A quality that moved, if only within its threshold."""
+        return self.metric == QUALITY and abs(self.change or 0.0) >= NOTABLE_SCORE
+
+    @property
     def has_wrong_outputs(self) -> bool:
         return self.metric == OUTPUTS and self.verdict is Verdict.FAILED
 
     @property
     def is_worth_a_comment(self) -> bool:
         """Outputs that merely differ are not: a retrained model's do by design."""
-        return self.is_alert or self.has_wrong_outputs or bool(self.moved)
+        is_unscored = self.metric == QUALITY and self.verdict is Verdict.FAILED
+        is_wrong = self.is_alert or self.has_wrong_outputs or is_unscored
+        return is_wrong or self.is_trade or bool(self.moved)
 
 
 def failure(name: str, reason: object) -> Finding:
@@ -135,8 +152,10 @@ def unsettled(findings: list[Finding]) -> list[Finding]:
         f.benchmark
         for f in findings
         if f.confirmed and f.verdict is Verdict.SLOWER and (f.gated or f.threshold)
+        if f.metric != QUALITY  # it is scored apart from the timing
     }
-    return [f for f in findings if f.is_in_doubt and f.benchmark not in slower]
+    in_doubt = (f for f in findings if f.is_in_doubt)
+    return [f for f in in_doubt if f.benchmark not in slower or f.metric == QUALITY]
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:

@@ -15,6 +15,8 @@ LONGEST_TITLE = 60
 PHASES = ("first_token", "per_token")
 """The metrics that time a part of each sample."""
 
+QUALITY = "quality"
+
 Format = Literal[1, 2]
 NEWEST_FORMAT: Format = 2
 IN_FORMAT_1 = {
@@ -76,6 +78,7 @@ METRICS = Metrics(
     peak_memory=Metric("B", "peak memory"),
     gpu_memory=Metric("B", "GPU memory"),
     model_size=Metric("B", "model size"),
+    quality=Metric("", "quality", higher_is_better=True),
     **OF_HARNESSES,
 )
 

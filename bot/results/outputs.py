@@ -1,6 +1,15 @@
 """What a model computes and where, as opposed to how fast."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+CACHE = re.compile(r"(?i)present|past|cache|key_values")
+
+
+def by_importance(outputs: Iterable[str]) -> list[str]:
+    """The main one leads: the logits, or else the first that is no part of a cache."""
+    return sorted(outputs, key=lambda name: (name != "logits", bool(CACHE.search(name))))
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,11 @@ class Report:
     def alerts(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.is_alert]
 
+    @property
+    def unaccepted(self) -> list[Finding]:
+        """What the label could cover, and does not."""
+        return [f for f in self.findings if f.is_acceptable and not f.accepted]
+
     def case_name(self, name: str) -> str:
         """As the config knows it, without the kind of runner that a merge added."""
         suffixes = (on_runner("", part.job.runner) for part in self.sources if part.job.runner)
@@ -81,7 +86,11 @@ class Report:
         )
 
     def with_verdict(self, verdict: Verdict) -> list[Finding]:
-        return [f for f in self.findings if f.gated and f.verdict is verdict]
+        return [
+            f
+            for f in self.findings
+            if f.gated and f.verdict is verdict and not (f.accepted and f.has_wrong_outputs)
+        ]
 
     @property
     def has_failed(self) -> bool:

@@ -105,6 +105,14 @@ class Workload(Protocol):
         """Raises what measuring would, at less cost."""
         self.run(target)
 
+    def has_quality(self, case: Case) -> bool:
+        """If so, it has `score`."""
+        return False
+
+    def score(self, target: Target, judge: Target, seed: int) -> float:
+        """Its quality, by the function or against the outputs that the side `judge` has."""
+        raise TypeError(f"{type(self).__name__} has no quality.")
+
     # Explaining
 
     def has_profile(self, case: Case) -> bool:

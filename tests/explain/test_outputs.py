@@ -8,6 +8,7 @@ from support import models
 from support.project import CONFIG
 
 from bot.explain import node_names, output_diff
+from bot.results.outputs import Inspection, Value
 from bot.results.profile import Graph, SourceNode
 from bot.worker.inputs import generated
 from bot.worker.onnx import inspection
@@ -152,7 +153,7 @@ def test_text_and_sequences_are_compared(inspected):
         return models.build(nodes, [models.tensor("x", [4])], ends, times(factor).graph.initializer)
 
     found = output_diff.differences(*inspected(model("cat", 2), model("dog", 3)))
-    assert [(o.name, o.distance) for o in found] == [("t", 1.0), ("s", pytest.approx(0.5))]
+    assert [(o.name, o.distance) for o in found] == [("s", pytest.approx(0.5)), ("t", 1.0)]
 
 
 @pytest.mark.parametrize(
@@ -172,3 +173,10 @@ def test_only_new_nan_or_a_tolerance_fails(project, factor, setting, code, messa
         "outputs"
     ] * bool(code)
     assert message in result.output
+
+
+def test_the_main_output_leads_however_far_a_cache_is():
+    outputs = [Value(name, "float", [1], 1.0, {}) for name in ("present.0", "hidden", "logits")]
+    gaps = {"present.0": 0.9, "hidden": 0.5, "logits": 0.1}
+    found = output_diff.differences(*[Inspection("", [], outputs, [], gaps)] * 2)
+    assert [each.name for each in found] == ["logits", "hidden", "present.0"]

@@ -8,6 +8,7 @@ from support.publishing import MACHINE, RUN_URL, clean, push, report, repository
 from bot.merge.shards import join
 from bot.publish.default_branch import PushPublisher
 from bot.publish.github.events import Run
+from bot.results.findings import Finding, Verdict
 from bot.results.matrix import Job, Source
 from bot.results.records import Alert, Record, Shape, State
 
@@ -131,3 +132,12 @@ def test_kinds_of_runner_are_accepted_and_told_apart(github):
     records = announce(github, join(parts)).report.records
     assert [record.alerts[0].state for record in records] == [State.ACCEPTED, State.OPEN]
     assert "### 🔴 `m (on gpu)`" in github.bodies(1)[0]
+
+
+def test_outputs_that_were_accepted_do_not_fail_the_merged_commit(github):
+    changed = Finding("m", "outputs", Verdict.FAILED, distance=0.1)
+    push(github, report(changed))
+    github.label(1)
+    assert announce(github, report(changed, head="f")).report.exit_code == 3
+    github.merge(1, HEAD)
+    assert announce(github, report(changed, head="f")).report.exit_code == 0

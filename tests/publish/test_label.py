@@ -90,3 +90,22 @@ def test_a_copy_of_the_marker_by_someone_else_accepts_nothing(github):
     github.add_comment(1, forged, "someone")
     github.label(1)
     assert finish(github, report(slower()), run=2).report.exit_code == 1
+
+
+def differing(distance):
+    return Finding("m", "outputs", Verdict.FAILED, distance=distance)
+
+
+def test_it_covers_outputs_past_their_tolerance_but_never_nan(github):
+    for run in (1, 2):
+        assert finish_with(github, differing(0.1), run) == 3
+        assert "fails the check of its outputs" in github.bodies(1)[0]
+    assert "accept it with the label" in github.bodies(1)[0]
+    github.label(1)
+    assert finish_with(github, differing(0.105), 3) == 0
+    assert "🔵 `m` has other outputs, accepted" in github.bodies(1)[0]
+    assert [finish_with(github, differing(distance), 4) for distance in (0.2, None)] == [3, 3]
+
+
+def finish_with(github, finding, run):
+    return push(github, report(clean(), finding), run=run).report.exit_code

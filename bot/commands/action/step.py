@@ -101,7 +101,9 @@ class Step:
         self.summarize(summary.render(report, summary.SUMMARY_BYTES, "", pushed, remarks))
         # The job that merges judges a part's slowdown or doubt, as the label may cover it.
         is_excused = self.is_part or not self.flag("fail-on-slowdown")
-        status = 0 if is_excused and not report.has_failed else report.exit_code
+        failures = report.with_verdict(Verdict.FAILED)
+        has_failed = any(not (self.is_part and each.is_acceptable) for each in failures)
+        status = 0 if is_excused and not has_failed else report.exit_code
         if report.exit_code or verdict is Verdict.INCONCLUSIVE:
             self.annotate("error" if status else "warning", wording.headline(report))
         for error in {str(error): error for error in errors}.values():

@@ -7,8 +7,8 @@ from bot.publish import acceptance, wording
 from bot.publish.markdown import marker, summary
 from bot.publish.markdown.escaping import text
 from bot.results import changes
-from bot.results.findings import Finding, Verdict, worst_of_each_case
-from bot.results.metrics import METRICS
+from bot.results.findings import OUTPUTS, Finding, Verdict, worst_of_each_case
+from bot.results.metrics import METRICS, QUALITY
 from bot.results.report import Report
 
 MOST_BYTES = 63_000
@@ -26,9 +26,9 @@ def still_open(report: Report, before: acceptance.Sizes) -> acceptance.Sizes:
     unsettled = {
         acceptance.digest(f.benchmark)
         for f in report.findings
-        if f.is_skipped or (f.gated and f.verdict in UNSETTLED)
+        if f.is_skipped or (f.gated and f.verdict in UNSETTLED and not f.is_acceptable)
     }
-    now = acceptance.sizes(report.alerts)
+    now = acceptance.sizes(report.unaccepted)
     return now | {
         key: size
         for key, size in before.items()
@@ -52,14 +52,16 @@ def remarks(report: Report, labelled_by: str | None, run_url: str) -> list[str]:
 
 
 def _heading(report: Report, before: marker.State) -> str:
-    if report.alerts:
+    if report.unaccepted:
         return ""
     were_open = set(map(acceptance.benchmark_digest, before.open))
     skipped = [finding for finding in report.findings if finding.is_skipped]
     for finding in worst_of_each_case(report.findings) + skipped:
-        if finding.verdict in UNSETTLED and acceptance.digest(finding.benchmark) in were_open:
+        is_unsettled = finding.verdict in UNSETTLED and not finding.accepted
+        if is_unsettled and acceptance.digest(finding.benchmark) in were_open:
             subject = words.name(finding.benchmark)
-            return f"🟡 Not resolved: {subject} was slower, and is now {finding.verdict}"
+            was = "worse" if finding.metric in (QUALITY, OUTPUTS) else "slower"
+            return f"🟡 Not resolved: {subject} was {was}, and is now {finding.verdict}"
     if were_open and report.missing:
         return f"🟡 Not resolved: the report of {words.name(report.missing[0])} is missing"
     if report.with_verdict(Verdict.FAILED):
@@ -85,13 +87,14 @@ def _label(report: Report, login: str | None) -> str:
     if login is None:
         return ""
     added = text(f"{words.name(login)} added `{acceptance.LABEL}`")
-    if report.alerts:
+    if report.unaccepted:
         return (
             f"**Not accepted:** {added} before this was reported at this size. "
             "To accept it, remove the label and add it again."
         )
-    is_accepted = any(finding.accepted for finding in report.findings)
-    return f"**Accepted:** {added}. A larger slowdown will alert again." if is_accepted else ""
+    accepted = {finding.metric for finding in report.findings if finding.accepted}
+    what = "change" if accepted & {QUALITY, OUTPUTS} else "slowdown"
+    return f"**Accepted:** {added}. A larger {what} will alert again." if accepted else ""
 
 
 def _trends(report: Report) -> str:

@@ -61,6 +61,7 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
     sections = [
         f"### {text(heading or title(report))}\n{text(wording.tally(report, pushed))}",
         _findings(leading, rows),
+        "\n".join(f"- {text(line)}" for line in wording.other_trades(report)[:rows]),
         *(_cause(finding, several=len(explained) > 1) for finding in explained),
         _listed("Placement", [f for f in everything if f.moved], output_wording.moves, rows),
         _listed(
@@ -84,7 +85,7 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
 
 def _needs_attention(finding: Finding) -> bool:
     over_limit = finding.limit_state is LimitState.ALREADY_BROKEN
-    return over_limit or finding.verdict is not Verdict.UNCHANGED
+    return over_limit or finding.is_trade or finding.verdict is not Verdict.UNCHANGED
 
 
 def _findings(findings: Sequence[Finding], rows: int) -> str:
@@ -138,11 +139,11 @@ def _listed(
 
 
 def _next_step(report: Report, can_accept: bool) -> str:
-    if not report.alerts or not report.base:
+    if not report.unaccepted or not report.base:
         return ""
     # Whole hashes: a pull request's merge commit is in nobody's clone, and must be fetched.
     command = ["laggard", "compare", report.base, report.head]
-    command += ["--only", report.case_name(worst_first(report.alerts)[0].benchmark)]
+    command += ["--only", report.case_name(worst_first(report.unaccepted)[0].benchmark)]
     command += [] if report.config == "laggard.toml" else ["--config", report.config]
     quoted = text("`" + shlex.join(command).replace("`", "?") + "`")
     accept = ", or accept it with the label `perf-accepted`" if can_accept else ""

@@ -14,7 +14,7 @@ from bot.publish import wording
 from bot.results import changes
 from bot.results.findings import Finding, Verdict, worst_first
 from bot.results.grouping import grouped
-from bot.results.metrics import METRICS, OF_HARNESSES, PHASES
+from bot.results.metrics import METRICS, OF_HARNESSES, PHASES, QUALITY
 from bot.results.report import Report
 from bot.stats.calibration import Calibration
 from bot.words import Grid
@@ -28,7 +28,7 @@ COLOURS = {
 MOST_ROWS = 200
 RUN_COLUMNS = (
     *("latency", "mean", "p95", *PHASES, "load_time", "first_run", "peak_memory"),
-    *OF_HARNESSES,
+    *(QUALITY, *OF_HARNESSES),
 )
 
 
@@ -40,6 +40,7 @@ def report(result: Report) -> RenderableType:
         parts.append(_findings(findings[:MOST_ROWS]))
         if findings[MOST_ROWS:]:
             parts.append(line(f"These are the worst. --json has all {len(findings):,} rows."))
+        parts += map(line, wording.other_trades(result)[:MOST_ROWS])
     if measured := _measured_alone(result):
         parts.append(measured)
     explained = cause_wording.explained(result)[:MOST_ROWS]

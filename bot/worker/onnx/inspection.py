@@ -24,10 +24,13 @@ def configure(options: Any, job: dict[str, Any]) -> None:
         options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
 
 
-def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[str, Any]:
+def inspect(
+    session: Any, feed: Tensors, exchange: str | None = None, keeps: bool = False
+) -> dict[str, Any]:
     """End the profile or, given the folder `exchange`, describe one more call.
 
     The first side leaves its tensors there. The second runs on those inputs, and compares.
+    With `keeps`, it leaves its outputs there too.
     """
     if exchange is None:
         return {"path": session.end_profiling()}
@@ -47,6 +50,8 @@ def inspect(session: Any, feed: Tensors, exchange: str | None = None) -> dict[st
     # One side may have further inputs. If both have, it is unknown which stands for which.
     is_same_call = len(borrowed) == min(len(feed), len(their_feed))
     outputs, outlines = _run(session, {**whole, **borrowed})
+    if keeps and is_same_call:
+        value_file.save(os.path.join(exchange, "second"), outputs)
     gaps = {
         name: tensors.gap(outputs[name], theirs[other])
         if outlines[name] == their_outlines[other]

@@ -19,8 +19,9 @@ from bot.results.profile import Graph, Profile
 from bot.worker.counterparts import counterparts
 from bot.workloads.function import Function
 from bot.workloads.in_worker import plan_alone
-from bot.workloads.onnx import coverage, files, generation, sameness, serving_files
+from bot.workloads.onnx import coverage, files, generation, rubric, sameness, serving_files
 from bot.workloads.onnx.profiler import Profiler
+from bot.workloads.onnx.scorer import Scorer
 from bot.workloads.onnx.sessions import Sessions
 from bot.workloads.shared_context import Context
 from bot.workloads.stored import discovery
@@ -33,6 +34,7 @@ class Model(Sessions):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._references = Function(context)
+        self._scorer = Scorer(self)
         self._found: dict[object, dict[str, str]] = {}
 
     def accepts(self, case: Case) -> bool:
@@ -42,6 +44,7 @@ class Model(Sessions):
         discovery.download(builder, cases)
         files.download(builder, [case.benchmark for case in cases])
         serving_files.download(builder, [case.benchmark for case in cases])
+        rubric.download(builder, cases)
 
     def parts(self, builder: Builder, case: Case) -> list[Case]:
         found, named, settings = [], discovery.inputs(builder, case), case.benchmark
@@ -56,7 +59,8 @@ class Model(Sessions):
             raise MissingPartError(f"There is no model {case.label}.")
         found = files.with_weights(builder, case.benchmark, path)
         case = serving_files.resolved(builder, case)
-        return builder.target(replace(case, phases=generation.phases(case, found[0])), side, found)
+        case = replace(case, phases=generation.phases(case, found[0]))
+        return rubric.attached(builder, builder.target(case, side, found))
 
     def cover(self, given: Sequence[Sides]) -> list[Sides | tuple[str, str]]:
         found, scratch = list[Sides | tuple[str, str]](), self.context.scratch
@@ -69,14 +73,15 @@ class Model(Sessions):
 
     def unchanged(self, diff: Diff, cases: Sequence[Case]) -> list[Case]:
         single = [c for c in cases if not (c.benchmark.setup or c.benchmark.may_have_parts)]
-        single = [case for case in single if not serving_files.paths(case.benchmark)]
+        single = [
+            c for c in single if not (serving_files.paths(c.benchmark) or rubric.is_edited(c, diff))
+        ]
         same = sameness.by_git((normal_path(case.benchmark.model) for case in single), diff)
         return [case for case in single if normal_path(case.benchmark.model) in same]
 
     def are_same(self, base: Target, head: Target) -> bool:
-        return base.case.library_digests == head.case.library_digests and sameness.by_bytes(
-            base, head
-        )
+        is_alike = base.case.library_digests == head.case.library_digests
+        return is_alike and not rubric.differs(base, head) and sameness.by_bytes(base, head)
 
     def share_runtime(self, base: Target, head: Target) -> bool:
         return base.python == head.python or self._runtime(head) == self._runtime(base)
@@ -90,6 +95,12 @@ class Model(Sessions):
                 turns.take({each: plan_alone(target, each) for each in (model, other)})
                 self._references.settle([other])
                 return [self.result(target, model), self.result(reference, other)]
+
+    def has_quality(self, case: Case) -> bool:
+        return bool(case.benchmark.quality)
+
+    def score(self, target: Target, judge: Target, seed: int) -> float:
+        return self._scorer.score(target, judge, seed)
 
     def has_profile(self, case: Case) -> bool:
         return True

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from bot.build.target import Target
+from bot.config import Case
+from bot.config.quality import Cosine, replaces_stored_check
 from bot.errors import BenchmarkError
 from bot.process.worker import Worker
 from bot.worker import value_file
@@ -43,6 +45,8 @@ def for_model(
     outputs = value_file.load(result)
     with target.blamed():
         for name, expected in stored.expected.items():
+            if name in _scored(case, stored.expected):
+                continue
             kind = signature["outputs"][name]
             allowed = expected_outputs.Tolerance(case.benchmark.tolerance, kind)
             if difference := expected_outputs.difference(outputs[name], expected, allowed):
@@ -51,6 +55,13 @@ def for_model(
                     "If the change is meant, store the new outputs, or raise `tolerance`."
                 )
     return file
+
+
+def _scored(case: Case, expected: dict[str, Any]) -> list[str]:
+    """The outputs that `quality` judges, in place of the usual tolerance."""
+    settings = case.benchmark.quality
+    is_scored = replaces_stored_check(settings) and case.benchmark.tolerance is None
+    return settings.outputs(expected) if is_scored and isinstance(settings, Cosine) else []
 
 
 def _saved(feed: dict[str, Any], scratch: Path) -> str:

@@ -1,0 +1,45 @@
+"""Speed and quality on one line, as a trade of one for the other is judged."""
+
+from bot.results import changes
+from bot.results.findings import Finding, Verdict
+from bot.results.metrics import QUALITY
+from bot.results.report import Report
+from bot.words import percent, signed
+
+TIMES = 1.5
+"""From this gain on, people speak of times and not of percent."""
+VERDICTS = {Verdict.SLOWER: "worse", Verdict.FASTER: "better"}
+
+
+def verdict(finding: Finding) -> str:
+    words = VERDICTS if finding.metric == QUALITY else {}
+    return words.get(finding.verdict, str(finding.verdict))
+
+
+def trade(report: Report, case: str) -> str:
+    """As in "2.1 times faster, quality −0.4%". Empty unless that case's was compared."""
+    own = {f.metric: f for f in report.findings if f.benchmark == case}
+    if QUALITY not in own or (score := own[QUALITY]).base is None:
+        return ""
+    return ", ".join(filter(None, [_speed(own.get("latency")), _quality(score)]))
+
+
+def _speed(finding: Finding | None) -> str:
+    if not finding or finding.change is None or finding.change <= -1:
+        return ""
+    gain = 1 / (1 + finding.change)
+    return {
+        Verdict.SLOWER: f"{percent(finding.change)}% slower",
+        Verdict.FASTER: f"{gain:.1f} times faster"
+        if gain >= TIMES
+        else f"{percent(gain - 1)}% faster",
+        Verdict.UNCHANGED: "about as fast",
+    }.get(finding.verdict, "perhaps slower")
+
+
+def _quality(finding: Finding) -> str:
+    if finding.verdict is Verdict.INCONCLUSIVE:
+        return "quality in doubt"
+    if not finding.change:
+        return "quality unchanged"
+    return f"quality {signed(changes.of_value(finding.change, QUALITY))}%"
