@@ -24,6 +24,13 @@ def trade(report: Report, case: str) -> str:
     return ", ".join(filter(None, [_speed(own.get("latency")), _quality(score)]))
 
 
+def move(finding: Finding) -> float:
+    """As a share of the base's size, since a score may be negative."""
+    if finding.base and finding.head is not None:
+        return (finding.head - finding.base) / abs(finding.base)
+    return changes.of_value(finding.change or 0.0, QUALITY)
+
+
 def _speed(finding: Finding | None) -> str:
     if not finding or finding.change is None or finding.change <= -1:
         return ""
@@ -42,4 +49,4 @@ def _quality(finding: Finding) -> str:
         return "quality in doubt"
     if not finding.change:
         return "quality unchanged"
-    return f"quality {signed(changes.of_value(finding.change, QUALITY))}%"
+    return f"quality {signed(move(finding))}%"

@@ -153,7 +153,7 @@ def change(finding: Finding) -> tuple[str, str]:
     ends = sorted(changes.of_value(end, finding.metric) for end in finding.interval or ())
     interval = "({} to {})".format(*map(signed, ends)) if ends else ""
     if finding.metric == QUALITY and len(set(ends)) == 1:  # a score without noise
-        interval = ""
+        estimate, interval = f"{signed(quality_wording.move(finding))}%", ""
     return "" if finding.verdict is Verdict.INCONCLUSIVE else estimate, interval
 
 

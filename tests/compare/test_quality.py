@@ -93,7 +93,7 @@ def test_a_pull_request_is_held_to_the_bases_function_until_the_label_accepts(tm
     job = run(team, team.pull_request(1, edited))
     (body,) = github.bodies(1)
     assert job.code == 1 and "It changes the `quality` of `m`." in body
-    assert "| `m` quality | 0.9 | 0.8 | **11% lower** | worse, threshold" in body
+    assert "| `m` quality | 0.9 | 0.8 | **−11%** | worse, threshold" in body
     github.label(1)
     assert job.publish_again().code == 0
 
