@@ -60,6 +60,8 @@ class Case:
     """The head's entry, where its `quality` waits for the merge."""
     libraries: tuple[str, ...] = ()
     """Once a side is built: the modules, and where the files are."""
+    library_folders: tuple[str, ...] = ()
+    """Where to import the modules that are the side's own."""
     library_digests: dict[str, str] = field(default_factory=dict)
     """By their paths in the repository."""
 

@@ -32,7 +32,8 @@ def as_served_by(case: Case, own: Benchmark, other: Benchmark | None = None) -> 
 
 def served_like(case: Case, other: Case) -> Case:
     """With all that `other` was found to have, once its side was built."""
-    found = {key: getattr(other, key) for key in ("threads", "libraries", "library_digests")}
+    keys = "threads", "libraries", "library_folders", "library_digests"
+    found = {key: getattr(other, key) for key in keys}
     return replace(as_served_by(case, other.benchmark), **found)
 
 

@@ -60,7 +60,9 @@ class QualityCheck:
         return [replace(broken, limit=limit, limit_state=LimitState.BROKEN)], value
 
     def _compared(self, base: Target) -> Result:
-        (judge, before), case = self._judge(base), self.head.case
+        if not (chosen := self._judge(base)):
+            return [], None
+        (judge, before), case = chosen, self.head.case
         gate = case.benchmark.threshold_of(QUALITY), case.benchmark.limits.get(QUALITY)
 
         def pair(seed: int) -> tuple[float, float]:
@@ -76,30 +78,36 @@ class QualityCheck:
             finding = replace(
                 finding, confirmed=finding.verdict in (Verdict.SLOWER, Verdict.FASTER)
             )
-        is_replaced = judge is base and not case.retired and base.rubric != self.head.rubric
-        return [finding], self._by_its_own() if is_replaced or case.proposed else finding.head
+        is_replaced = case.proposed or (base.rubric != self.head.rubric and not case.retired)
+        return [finding], self._by_its_own() if is_replaced and judge is base else finding.head
 
-    def _judge(self, base: Target) -> tuple[Target, float]:
+    def _judge(self, base: Target) -> tuple[Target, float] | None:
         """The base, so that a change cannot mark its own work, unless it cannot score itself."""
         try:
             return base, self._score(base, base)
         except BenchmarkError as error:
-            value = self._score(base, self.head)
+            if not (own := self._as_proposed()):  # the change takes a broken score away
+                return None
+            value = self._score(base, own)
             self.workload.context.notes.append(
                 f"The head's `quality` scored both sides of {self.head.case.own.name}. {error}"
             )
-            return self.head, value
+            return own, value
 
     def _by_its_own(self) -> float | None:
         """What will judge after the merge must work too."""
-        case = self.head.case
-        settings = (case.proposed or case.benchmark).quality
-        own = replace(self.head, case=case.with_settings(quality=settings))
         self.workload.context.notes.append(
-            f"The base's `quality` scored both sides of {case.own.name}. "
+            f"The base's `quality` scored both sides of {self.head.case.own.name}. "
             "The head's applies after the merge."
         )
-        return replace(self, head=own)._alone(checks_limit=False)[1] if settings else None
+        own = self._as_proposed()
+        return replace(self, head=own)._alone(checks_limit=False)[1] if own else None
+
+    def _as_proposed(self) -> Target | None:
+        """The head with the `quality` that it asks for, if any."""
+        case = self.head.case
+        settings = (case.proposed or case.benchmark).quality
+        return replace(self.head, case=case.with_settings(quality=settings)) if settings else None
 
     def _score(self, target: Target, judge: Target, seed: int = 0) -> float:
         value = self.workload.score(target, judge, seed)

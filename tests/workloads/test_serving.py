@@ -92,6 +92,11 @@ def test_a_comment_in_the_file_is_no_change(plan):
     assert not plan({}, {"s.toml": "# none yet"}).paired
 
 
+def test_a_module_of_the_repository_is_each_sides_own(plan):
+    (sides,) = plan({"laggard.toml": M + 'libraries = "own"', "src/own.py": ""}, {}).paired
+    assert sides.base.case.library_folders != sides.head.case.library_folders
+
+
 def test_a_mistake_in_the_heads_file_fails(plan):
     (finding,) = plan({}, {"s.toml": "log_id = 1"}).findings
     assert finding.note.startswith("On head: Correct s.toml, the file of `session_options`: log_id")

@@ -10,6 +10,7 @@ UNKNOWN_OPERATOR = "is not a registered function/op"
 
 
 def library_files(job: dict[str, Any]) -> list[str]:
+    sys.path[:0] = [folder for folder in job["library_folders"] if folder not in sys.path]
     return [name if name.startswith("/") else _of_module(name) for name in job["libraries"]]
 
 

@@ -73,14 +73,13 @@ class Model(Sessions):
 
     def unchanged(self, diff: Diff, cases: Sequence[Case]) -> list[Case]:
         single = [c for c in cases if not (c.benchmark.setup or c.benchmark.may_have_parts)]
-        single = [
-            c for c in single if not (serving_files.paths(c.benchmark) or rubric.is_edited(c, diff))
-        ]
+        single = [c for c in single if not serving_files.are_needed(diff.head, c.benchmark)]
+        single = [case for case in single if not rubric.is_edited(case, diff)]
         same = sameness.by_git((normal_path(case.benchmark.model) for case in single), diff)
         return [case for case in single if normal_path(case.benchmark.model) in same]
 
     def are_same(self, base: Target, head: Target) -> bool:
-        is_alike = base.case.library_digests == head.case.library_digests
+        is_alike = serving_files.are_same(base.case, head.case)
         return is_alike and not rubric.differs(base, head) and sameness.by_bytes(base, head)
 
     def share_runtime(self, base: Target, head: Target) -> bool:

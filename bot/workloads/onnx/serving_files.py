@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.build.builder import Builder, normal_path, require_file
+from bot.build.checkouts import Side
 from bot.config import Benchmark, Case, serving, session_options
 from bot.errors import BenchmarkError, ServingError
 
@@ -20,6 +21,17 @@ def download(builder: Builder, benchmarks: Iterable[Benchmark]) -> None:
         for library in _libraries(benchmark):
             builder.side.provide_tree(posixpath.dirname(normal_path(library)))
         builder.side.provide(paths(benchmark))
+        if _own_modules(builder.side, benchmark):
+            builder.side.whole("")
+
+
+def are_needed(side: Side, benchmark: Benchmark) -> bool:
+    return bool(paths(benchmark) or _own_modules(side, benchmark))
+
+
+def are_same(base: Case, head: Case) -> bool:
+    """A module of the repository may load any file, so it never counts as the same."""
+    return base.library_digests == head.library_digests and not head.library_folders
 
 
 def resolved(builder: Builder, case: Case) -> Case:
@@ -29,7 +41,23 @@ def resolved(builder: Builder, case: Case) -> Case:
         places, digests = _find(builder, case.benchmark)
     except BenchmarkError as error:
         raise ServingError(str(error)) from None
-    return replace(case, libraries=places, library_digests=digests)
+    modules = _own_modules(builder.side, case.benchmark)
+    folders = tuple(str(builder.workdir(case.benchmark).root / each) for each in modules)
+    return replace(case, libraries=places, library_digests=digests, library_folders=folders)
+
+
+def _own_modules(side: Side, benchmark: Benchmark) -> list[str]:
+    """The folders of those that are in the repository, unless `setup` may install them."""
+    if benchmark.setup and (benchmark.python or benchmark.runtimes):
+        return []
+    modules = (name for name in benchmark.libraries if not session_options.is_file(name))
+    return [
+        folder
+        for name in modules
+        for folder in ("", "src/")
+        for end in (".py", "/__init__.py")
+        if side.read(folder + name.replace(".", "/") + end) is not None
+    ]
 
 
 def _libraries(benchmark: Benchmark) -> list[str]:

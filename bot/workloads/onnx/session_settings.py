@@ -25,6 +25,7 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         "optimization": settings.optimization,
         "session_options": options,
         "libraries": case.libraries,
+        "library_folders": case.library_folders,
         "dims": case.dims,
         "shapes": settings.shapes,
         "ranges": settings.ranges,
