@@ -15,7 +15,7 @@ RELABELLING = {"Identity", "Squeeze", "Unsqueeze", "Reshape", "Flatten", "Shape"
 ARITHMETIC = {
     *("Add", "Sub", "Mul", "Div", "Mod", "Neg", "Min", "Max", "Cast", "Gather", "Slice", "Concat"),
     *("Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Not", "And", "Or", "Where"),
-    *("ReduceProd", *RELABELLING - {"If"}),
+    *("ReduceProd", "ReduceSum", "ReduceMin", "ReduceMax", *RELABELLING - {"If"}),
 }
 SIZED_BY_FLOATS = {"Resize", "Upsample", "Range", "NonMaxSuppression"}
 FILTERS = {"NonZero", "Compress", "NonMaxSuppression", "Unique"}
@@ -58,7 +58,7 @@ class Work:
     bodies: dict[str, list["Work"]]
 
     def whole_task(self) -> Hashable:
-        return self.task, *(_tasks(self.bodies[name]) for name in sorted(self.bodies))
+        return self.task, *(tasks(self.bodies[name]) for name in sorted(self.bodies))
 
 
 def of_model(model: Any, renamed: Mapping[str, str], loosely: bool = False) -> list[Work]:
@@ -68,31 +68,47 @@ def of_model(model: Any, renamed: Mapping[str, str], loosely: bool = False) -> l
         declared, name = item.type.tensor_type, renamed.get(item.name, item.name)
         sizes = tuple(axis.dim_value for axis in declared.shape.dim)
         tensors[item.name] = Tensor(origin=frozenset([hash((declared.elem_type, sizes))]))
-        if declared.elem_type in (BOOL, *INTEGERS) and len(sizes) <= 1:
+        if declared.elem_type in (BOOL, *INTEGERS) and 0 < math.prod(sizes[1:]) <= SMALL:
             tensors[item.name] = Tensor(name, is_small=True, inputs=frozenset([name]))
-    return _of_graph(model.graph, tensors, loosely)
+    return _of_graph(model.graph, tensors, loosely)[0]
 
 
-def _of_graph(graph: Any, outer: MutableMapping[str, Tensor], loosely: bool) -> list[Work]:
+def _of_graph(
+    graph: Any, outer: MutableMapping[str, Tensor], loosely: bool
+) -> tuple[list[Work], list[Tensor]]:
+    """Its nodes, and its outputs."""
     found = []
     tensors = ChainMap({tensor.name: _constant(tensor) for tensor in graph.initializer}, outer)
     for node in graph.node:
-        if node.op_type == "Constant":
+        if node.op_type == "Constant" and node.attribute:
             tensors[node.output[0]] = _attribute(node.attribute[0])
             continue
         inputs = [tensors.get(name, Tensor()) for name in node.input]
         task = _task(node, inputs, loosely)
         result = _result(node.op_type, task, inputs)
         if node.op_type != "Identity":
-            result = replace(result, origin=_origin(node, task, inputs))
-            result = replace(result, filters=_filters(node.op_type, inputs))
-        bodies = {a.name: _of_graph(a.g, tensors, loosely) for a in node.attribute if a.g.node}
-        control = _result("Concat", None, inputs[: {"If": 1, "Loop": 2}.get(node.op_type, 0)])
+            origin, filters = _origin(node, task, inputs), _filters(node.op_type, inputs)
+            result = replace(result, origin=origin, filters=filters)
+        bodies, control = _of_bodies(node, inputs, tensors, loosely)
         is_trivial = result.is_small or node.op_type in RELABELLING
-        origin = hash(result.origin)
-        found.append(Work(node.name, node.op_type, task, origin, is_trivial, control, bodies))
+        work = Work(node.name, node.op_type, task, hash(result.origin), is_trivial, control, bodies)
+        found.append(work)
         tensors.update(dict.fromkeys(node.output, result))
-    return found
+    return found, [tensors.get(item.name, Tensor()) for item in graph.output]
+
+
+def _of_bodies(
+    node: Any, inputs: list[Tensor], outer: MutableMapping[str, Tensor], loosely: bool
+) -> tuple[dict[str, list[Work]], Tensor]:
+    """With all that decides how often they run."""
+    bodies, control = {}, inputs[: {"If": 1, "Loop": 2}.get(node.op_type, 0)]
+    is_loop = node.op_type == "Loop"
+    carried = [Tensor("trip", is_small=True), *inputs[1:]] if is_loop else []
+    for body in (attribute for attribute in node.attribute if attribute.g.node):
+        given = {item.name: tensor for item, tensor in zip(body.g.input, carried, strict=False)}
+        bodies[body.name], outputs = _of_graph(body.g, ChainMap(given, outer), loosely)
+        control += outputs[:1] if is_loop else []
+    return bodies, _result("Concat", None, control)
 
 
 def _task(node: Any, inputs: list[Tensor], loosely: bool) -> Hashable:
@@ -132,7 +148,7 @@ def _result(op_type: str, task: Hashable, inputs: list[Tensor]) -> Tensor:
     return Tensor(kind, (), is_small, inputs=sources, compared=frozenset(numbers))
 
 
-def _tasks(nodes: list[Work]) -> Hashable:
+def tasks(nodes: list[Work]) -> Hashable:
     working = (node.whole_task() for node in nodes if node.bodies or not node.is_trivial)
     return frozenset(Counter(working).items())
 

@@ -2,6 +2,7 @@
 
 from unittest import mock
 
+import onnx
 import pytest
 from support import graphs, models
 from support.project import entry
@@ -83,6 +84,45 @@ def test_an_attribute_that_a_new_opset_takes_as_an_input_is_no_change():
 def test_a_branch_within_a_local_function_is_reached(compare):
     result = compare(*(graphs.as_function(graphs.moded(taken)) for taken in (1, 8)))
     assert result.verdicts()["m[when mode=7]"] == "slower"
+
+
+def test_a_function_of_an_older_opset_with_a_default_is_read_whole():
+    model = graphs.as_function(graphs.moded())
+    (function,) = model.functions
+    function.opset_import[0].version = 16
+    function.attribute_proto.append(function.node[0].attribute[0])
+    function.node[0].attribute[0].CopyFrom(onnx.helper.make_attribute_ref("value_int", 2))
+    inlined = edited_copies.Traceable(model, mock.Mock(files=[]), None).model
+    assert onnx_work.of_model(inlined, {})[-1].control.compared == {7}
+
+
+def test_a_condition_that_is_turned_round_is_no_change():
+    condition = "seven = Constant<value_int=7>() stop = Equal(mode, seven) go = Not(stop)"
+    assert changed(graphs.moded(1, 3), graphs.branching("int64 mode", condition, 3, 1)) == []
+
+
+def test_an_input_that_ends_a_loop_from_within_steers_it():
+    model = graphs.counted(1)
+    (loop,) = model.graph.node
+    loop.input[0], test = "", loop.attribute[0].g.node[0]
+    test.op_type, test.input[:] = "Less", ["i", "trips"]
+    assert onnx_work.of_model(model, {})[0].control.inputs == {"trips"}
+
+
+def test_a_branch_that_the_change_broke_fails_whatever_the_values(compare):
+    head = graphs.moded()
+    head.graph.initializer.append(models.constant("far", [999]))
+    last = head.graph.node[-1].attribute[0].g.node[-1]
+    last.op_type, last.input[1] = "Gather", "far"
+    result = compare(graphs.moded(), head, entry("m", model="m.onnx", values={}))
+    assert "On head: The model failed" in result.finding("m[when mode=7]")["note"]
+
+
+def test_values_set_an_input_that_has_a_default(compare):
+    sides = graphs.moded(1), graphs.moded(8)
+    for model in sides:
+        model.graph.initializer.append(models.constant("mode", 0))
+    assert compare(*sides, entry("m", model="m.onnx", values={"mode": 7})).code == 1
 
 
 def test_a_fast_path_that_was_removed_is_timed(compare):

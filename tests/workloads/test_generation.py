@@ -4,6 +4,8 @@ import pytest
 from support import graphs, models
 from support.project import entry
 
+from bot.worker.inputs import kv_cache, shapes
+
 SHORT = {"prompt_tokens": 8, "new_tokens": 4}
 
 
@@ -55,3 +57,31 @@ def test_a_model_without_tokens_cannot_generate(project):
     config = entry("m", model="m.onnx", generate=SHORT)
     project.write({"laggard.toml": config, "m.onnx": graphs.moded()})
     assert "`generate` needs an input of tokens" in project.laggard("run").finding()["note"]
+
+
+@pytest.mark.parametrize(
+    ("given", "made", "is_cache"),
+    [
+        ("past_key_values.10.key", "present.10.key", True),
+        ("past_key_values.1.key", "present.10.key", False),
+        ("past_0", "present_0", True),
+        ("cache_k", "new_cache_k", True),
+        ("kv_in", "kv_out", True),
+        ("input_ids", "output_ids", False),
+    ],
+)
+def test_a_cache_is_known_by_its_names(given, made, is_cache):
+    found = kv_cache.presents({given: ["batch", "length", 8]}, ["logits", made])
+    assert found == ({given: made} if is_cache else {})
+
+
+@pytest.mark.parametrize(
+    ("name", "axes", "shape"),
+    [
+        ("past_key", ["batch", "past_length", 8], [1, 0, 8]),
+        ("past_values", ["batch", "past_length", 8], [1, 128, 8]),
+        ("audio", ["time", "batch", 8], [128, 1, 8]),
+    ],
+)
+def test_only_a_cache_starts_empty(name, axes, shape):
+    assert shapes.resolve({name: axes}, {}, {}, {}) == {name: shape}

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
+from bot.formats.onnx_work import FILTERS
 from bot.results.profile import Node, Profile, Tensor
 
 START = re.compile(r'\s*\[\s*\{.*?"cat"\s*:\s*"(Session|Node)"', re.DOTALL)
@@ -105,6 +106,8 @@ def loading(text: TextIO) -> tuple[float, float]:
 
 def _is_idle(args: dict[str, Any]) -> bool:
     inputs, outputs = (_tensors(args.get(f"{end}_type_shape", [])) for end in ("input", "output"))
+    if args["op_name"] in FILTERS:  # finding nothing is work too
+        outputs = inputs[:1]
     sums_nothing = args["op_name"].startswith(SUMMING) and any(0 in s for _, s in inputs[:1])
     return sums_nothing or (bool(outputs) and all(0 in shape for _, shape in outputs))
 

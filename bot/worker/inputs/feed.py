@@ -12,6 +12,9 @@ def shapes_of(feed: dict[str, Any]) -> dict[str, list[int]]:
 
 def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
     wanted = [item for item in session.get_inputs() if not item.type.startswith("optional")]
+    wanted += [
+        item for item in session.get_overridable_initializers() if item.name in job["values"]
+    ]
     signature = {item.name: item.shape for item in wanted}
     shapes.require_axes(signature, job["required_axes"])
     if job["feed"]:

@@ -8,6 +8,8 @@ from collections.abc import Collection
 from .shapes import Signature, is_fixed
 
 TOKENS = re.compile(r"(?i)^(decoder_)?((input|token)_?ids?|ids|tokens|inputs?_embeds)$")
+CACHE = re.compile(r"(?i)past|cache|kv")
+TENSES = {"past", "prev", "in", "input", "present", "new", "next", "updated", "out", "output"}
 SWITCH = "use_cache_branch"
 
 
@@ -19,13 +21,18 @@ def tokens(signature: Signature) -> str | None:
 
 def presents(signature: Signature, outputs: Collection[str]) -> dict[str, str]:
     """The output that feeds each input of the cache."""
+    stems = {_stem(name): name for name in outputs}
     return {
-        name: present
+        name: stems[_stem(name)]
         for name in signature
-        for past in ("past", "past_key_values")
-        if past in name and (present := name.replace(past, "present")) in outputs
-        if time_axis(signature, name) is not None
+        if CACHE.search(name) and _stem(name) in stems and time_axis(signature, name) is not None
     }
+
+
+def _stem(name: str) -> tuple[str, ...]:
+    """The same for past_key_values.0.key and present.0.key, or for cache_k and new_cache_k."""
+    words = re.findall(r"[a-z]+|\d+", name.lower().replace("key_values", ""))
+    return tuple(word for word in words if word not in TENSES)
 
 
 def time_axis(signature: Signature, name: str) -> int | None:

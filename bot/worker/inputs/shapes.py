@@ -23,6 +23,8 @@ SIZE_BY_NAME = (
     (r"channel|^c$", CHANNELS),
     (LENGTH, SEQUENCE_LENGTH),
 )
+TIME = r"(num_)?(time|frames|steps|time_?steps)"
+OF_A_DECODER = r"key|kv|cache|ids|tokens|embeds|^past[_.]?\d*$"
 CACHE_AND_NEW_TOKENS = r"^total.*length|past.*\+"
 
 
@@ -34,8 +36,10 @@ def resolve(
 ) -> dict[str, list[int]]:
     """Each input's shape: from `shapes`, else `dims`, else the other side's, else the defaults."""
     sizes = dict(dims)
+    # A forecaster's past is its data, and no cache.
+    has_cache = any(re.search(OF_A_DECODER, name, re.IGNORECASE) for name in signature)
     resolved = {
-        name: shapes[name] if name in shapes else _fill(axes, sizes, hints.get(name))
+        name: shapes[name] if name in shapes else _fill(axes, sizes, hints.get(name), has_cache)
         for name, axes in signature.items()
     }
     _cover_cache(signature, resolved, sizes, dims, shapes)
@@ -98,10 +102,13 @@ def is_fixed(axis: Axis) -> bool:
     return isinstance(axis, int) and axis >= 0
 
 
-def _fill(axes: Sequence[Axis], sizes: dict[str, int], hint: list[int] | None) -> list[int]:
+def _fill(
+    axes: Sequence[Axis], sizes: dict[str, int], hint: list[int] | None, has_cache: bool
+) -> list[int]:
     shape = []
     for position, axis in enumerate(axes):
-        default = hint[position] if hint else _default(str(axis), position, axes)
+        name = str(axis) if has_cache else str(axis).lower().replace("past", "")
+        default = hint[position] if hint else _default(name, position, axes)
         if is_fixed(axis):
             shape.append(int(axis or 0))
         elif isinstance(axis, str) and axis:
@@ -116,7 +123,7 @@ def _default(name: str, position: int, axes: Sequence[Axis]) -> int:
         if re.search(pattern, name, re.IGNORECASE):
             return size
     if position == 0:
-        return 1
+        return SEQUENCE_LENGTH if re.fullmatch(TIME, name, re.IGNORECASE) and axes[1:] else 1
     if len(axes) == 4:
         return CHANNELS if position == 1 and axes[3] not in (1, CHANNELS) else IMAGE_SIDE
     return SEQUENCE_LENGTH

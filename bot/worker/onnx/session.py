@@ -86,7 +86,10 @@ class Session(Timed):
             # An input of unknown rank declares no axes.
             "axes": {
                 item.name: item.shape or [None] * len(fed[item.name])
-                for item in self.session.get_inputs()
+                for item in (
+                    *self.session.get_inputs(),
+                    *self.session.get_overridable_initializers(),
+                )
                 if item.name in fed
             },
             "tokens": self.scenario.tokens,

@@ -86,11 +86,16 @@ class Generation:
                 feed[name] = np.tile(places, (*usual.shape[:-1], 1))
             elif "token_type" in name:
                 feed[name] = _stretched(usual, -1, total - past)
-            elif MASK.fullmatch(name) and not is_fixed(axes[-1]):
+            elif self._is_own_mask(name) and not is_fixed(axes[-1]):
                 has_queries = usual.ndim > 2 and not is_fixed(axes[-2])
                 mask = _stretched(usual, -2, total - past) if has_queries else usual
                 feed[name] = _stretched(mask, -1, total)
         return feed
+
+    def _is_own_mask(self, name: str) -> bool:
+        """Beside decoder_input_ids, a plain attention_mask is the encoder's."""
+        is_encoders = self._tokens.startswith("decoder") and not name.startswith("decoder")
+        return bool(MASK.fullmatch(name)) and not is_encoders
 
     def _filled(self, name: str, length: int) -> Any:
         """A cache of that many tokens. An encoder's has the encoder's length."""

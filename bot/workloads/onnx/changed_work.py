@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from bot.formats.onnx_work import Work
+from bot.formats.onnx_work import Work, tasks
 from bot.results.grouping import grouped
 
 ENOUGH_TRIPS = 4
@@ -48,6 +48,9 @@ def changes(
         is_steered_anew = bool(before and before.task != after.task)
         for name, body in after.bodies.items():
             earlier = before.bodies.get(name, []) if before else []
+            if before and is_steered_anew:  # a condition that is turned round swaps the bodies
+                alike = (each for each in before.bodies.values() if tasks(each) == tasks(body))
+                earlier = next(alike, earlier)
             yield from changes(earlier, body, around, all_ or is_steered_anew)
 
 

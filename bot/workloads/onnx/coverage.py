@@ -43,6 +43,8 @@ def cases(
         with contextlib.suppress(BenchmarkError):  # measuring will say if the base cannot run
             earlier = (values for values, _ in removed.paths(base) if values not in [{}, *paths])
             paths += [values for values in earlier if added.profile(head, values) is not None]
+        if missed and added.refused and removed.profile(base, added.refused[0]) is not None:
+            paths.append(added.refused[0])  # the change broke it, as measuring will say
         found += [Sides(on_path(base, values), on_path(head, values)) for values in paths]
     if not missed:
         return [*sides, *found]

@@ -22,9 +22,7 @@ class Traceable:
     def __init__(self, model: Any, target: Target, folder: Path) -> None:
         self.model, self.target, self._folder = model, target, folder
         if model.functions:
-            from onnx import inliner  # 0.2 s that few models need
-
-            self.model = inliner.inline_local_functions(model)
+            self.model = _inlined(model)
         self._is_edited = _name_nodes(self.model, not target.files[1:]) or bool(model.functions)
 
     @functools.cached_property
@@ -32,6 +30,24 @@ class Traceable:
         if not self._is_edited:
             return self.target.files[0]
         return _write(self.model, self.target, self._folder)
+
+
+def _inlined(model: Any) -> Any:
+    """onnx's inliner alone would drop default attributes, and skip functions of older opsets."""
+    from onnx import checker, inliner  # 0.2 s that few models need
+
+    versions = {opset.domain: opset.version for opset in model.opset_import}
+    functions = {(each.domain, each.name, each.overload): each for each in model.functions}
+    for opset in (opset for each in model.functions for opset in each.opset_import):
+        opset.version = versions.get(opset.domain, opset.version)
+    for node in list(onnx_model.find(model, "NodeProto")):
+        if called := functions.get((node.domain, node.op_type, node.overload)):
+            given = {attribute.name for attribute in node.attribute}
+            node.attribute.extend(a for a in called.attribute_proto if a.name not in given)
+    try:
+        return inliner.inline_local_functions(model)
+    except (RuntimeError, checker.ValidationError):  # the runtime will say what is wrong with it
+        return model
 
 
 def _name_nodes(model: Any, may_mark: bool) -> bool:

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bot.build.target import Target
@@ -28,9 +28,12 @@ class PathSearch:
     changes: list[Change]
     copy: Traceable
     probe: Probe
+    refused: list[Values] = field(default_factory=list)
+    """Those on which the model failed, in the last search."""
 
     def paths(self, target: Target) -> Iterator[tuple[Values, dict[str, float]]]:
         """With no values chosen, and then with those that show more of the change."""
+        self.refused.clear()
         if not self.changes:
             return
         yield {}, (usual := self.probe(target, self.copy.file))
@@ -46,8 +49,9 @@ class PathSearch:
                 if change not in waiting or len(tried) == MOST_PROBES:
                     break
                 tried.append(values)
-                profile = self.profile(target, values) or {}
-                if shown := [each for each in waiting if each.is_shown_by(profile)]:
+                if (profile := self.profile(target, values)) is None:
+                    self.refused.append(values)
+                elif shown := [each for each in waiting if each.is_shown_by(profile)]:
                     waiting = [each for each in waiting if each not in shown]
                     yield values, profile
 

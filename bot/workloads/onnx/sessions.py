@@ -8,6 +8,7 @@ from typing import Any
 
 from bot.build.target import Target
 from bot.config import CPU, Case
+from bot.config.cases import PATH
 from bot.errors import BenchmarkError
 from bot.formats import onnx_model
 from bot.host import gpu
@@ -60,6 +61,8 @@ class Sessions(InWorker):
         job, device = self.job(target) | session | {"seed": self._seed}, self._gpu(target.case)
         if target.case.stored:
             job["feed"] = self._feed(target, job)
+        if target.case.path and not job["hints"]:  # a path has the sizes of its case
+            job["hints"] = self.habits[PATH.sub("", target.case.name)].shapes.get(target.side, {})
         with contextlib.ExitStack() as cleanup:
             outline = onnx_model.outline(target.files[0])
             if target.side and outline and outline.draws:
