@@ -58,6 +58,9 @@ outputs:
   report:
     description: The path of the JSON report, with the raw samples.
     value: ${{ steps.publish.outputs.report || steps.measure.outputs.report }}
+  flame-graph:
+    description: The path of the flame graph, if a function was profiled.
+    value: ${{ steps.publish.outputs.flame-graph || steps.measure.outputs.flame-graph }}
   comment-url:
     description: The address of the comment, if there is one.
     value: ${{ steps.publish.outputs.comment-url }}

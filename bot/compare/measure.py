@@ -18,7 +18,6 @@ from bot.compare.soak import Soaker
 from bot.compare.without_base import WithoutBase
 from bot.config import Case
 from bot.errors import BenchmarkError, TimedOutError
-from bot.explain import outputs_and_placement
 from bot.explain.quality import QualityCheck
 from bot.explain.slowdown import Explainer
 from bot.results.evidence import Evidence, Measurement, Pair
@@ -93,22 +92,20 @@ class Executor:
         judged = screen_and_confirm(gates, self.rounds, deadline - time.monotonic(), share, soakers)
         stateful = (each for trial, each in zip(trials, judged, strict=True) if trial in soakers)
         self.workloads.context.notes += calls_behind_passes(stateful)
-        evidence, entries = [], list[Entry]()
+        evidence, entries, left = [], list[Entry](), deadline - time.monotonic()
         for (trial, sides), (own, findings) in zip(trials.items(), judged, strict=True):
             if excused := trial.error and _excused(sides, trial.error, own):
                 entries += excused
                 continue
             evidence.append(own)
             workload = self.workloads.of(sides.head.case)
-            if own.soak_rerun:  # a profile of the first calls would not show the cause
-                entries += outputs_and_placement.check(findings, workload, sides.base, sides.head)
-            else:
-                explainer = Explainer(workload, sides.base, sides.head)
-                entries += explainer.explain(findings, has_time=time.monotonic() < deadline)
+            explainer = Explainer(workload, sides.base, sides.head, soaks=own.soak_rerun)
+            entries += explainer.explain(findings, has_time=time.monotonic() < deadline)
             if not trial.error:
                 entries += QualityCheck(workload, sides.head, self._scores).against(sides.base)
         rest = Plan.of([*planned.findings, *planned.alone, *entries])
-        alone = WithoutBase(self.workloads, self.rounds, self.skipped, deadline)
+        # Explaining takes none of their time, or it could change their verdicts.
+        alone = WithoutBase(self.workloads, self.rounds, self.skipped, time.monotonic() + left)
         more, findings = alone.measure(rest.alone)
         for entry in (e for e in rest.alone if e.target.case.name not in alone.errors):
             check = QualityCheck(self.workloads.of(entry.target.case), entry.target, self._scores)

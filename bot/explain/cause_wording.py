@@ -1,6 +1,7 @@
 """The cause of a slowdown in a sentence, and the tables behind it. Backticks mark names."""
 
 from bot import units
+from bot.explain.code import wording as code_wording
 from bot.results.changes import of_value
 from bot.results.explanation import Cause, Doubt, Explanation, Kind, Operator, Split
 from bot.results.findings import Finding, worst_first, worst_of_each_case
@@ -33,6 +34,7 @@ PHRASES = {
 def why(finding: Finding) -> str:
     """Empty where the finding was not explained."""
     clauses = finding.edits + ([_split(finding.split, finding.metric)] if finding.split else [])
+    clauses += code_wording.clauses(finding)
     detail = finding.explanation
     if detail and detail.stage:
         clauses.append(f"{detail.stage[0]} takes {_time(detail.stage[1])} longer")
@@ -48,20 +50,25 @@ def why(finding: Finding) -> str:
             clauses[-1] += f", but the graph differs: {_phrase(detail.differences[0])}"
     if detail and detail.phase in PHASES and clauses:
         clauses[-1] = f"{PHASES[detail.phase]}, {clauses[-1]}"
+    if detail and finding.code:
+        clauses[-1] = f"in ONNX Runtime, {clauses[-1]}"
     return "; ".join(clauses) + "." * bool(clauses)
 
 
 def explained(report: Report) -> list[Finding]:
     """The worst of each case, and of each phase of a generation."""
     found = [f for f in report.findings if f.cause or f.explanation or f.split or f.edits]
+    in_code = [f for f in report.findings if f.code]  # one for the time, and one for the memory
+    found = [f for f in found if f.benchmark not in {each.benchmark for each in in_code}]
     phases = grouped((f.explanation.phase if f.explanation else "", f) for f in found)
-    return worst_first([f for own in phases.values() for f in worst_of_each_case(own)])
+    return worst_first(in_code + [f for own in phases.values() for f in worst_of_each_case(own)])
 
 
 def label(finding: Finding) -> str:
     stage = finding.explanation and finding.explanation.stage
     is_named = finding.cause or stage or (finding.split and finding.split.runtime is not None)
-    return "Likely cause" if is_named or finding.edits else "No cause named"
+    line = finding.code and finding.code.line
+    return "Likely cause" if is_named or line or finding.edits else "No cause named"
 
 
 def grids(finding: Finding) -> list[Grid]:
@@ -70,6 +77,7 @@ def grids(finding: Finding) -> list[Grid]:
     columns = 3 if detail and detail.increase else 1
     header = [f"Difference in {subject}", "Added", "Share"]
     found = [
+        code_wording.grid(finding),
         Grid(header[:columns], [row[:columns] for row in differences]),
         Grid(["Operator type", "Runs on", "Added", "Share"], _rows(types), texts=2),
         Grid(

@@ -1,6 +1,8 @@
 """Why a case got slower, from a profile of each side."""
 
-from dataclasses import dataclass, replace
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from bot.build.target import Target
 from bot.errors import BenchmarkError
@@ -12,6 +14,8 @@ from bot.explain import (
     outputs_and_placement,
 )
 from bot.explain.added_time import Gain
+from bot.explain.code import lines
+from bot.results.evidence import Pair
 from bot.results.explanation import Doubt, Explanation
 from bot.results.findings import Finding, worst_first
 from bot.results.profile import Profile
@@ -25,17 +29,23 @@ class Explainer:
     workload: Workload
     base: Target
     head: Target
+    soaks: Sequence[Pair] = field(default=(), kw_only=True)
+    """Those that confirmed the findings, if soaks did."""
 
     def explain(self, findings: list[Finding], has_time: bool = True) -> list[Finding]:
         case, context = self.head.case, self.workload.context
         findings = outputs_and_placement.check(findings, self.workload, self.base, self.head)
-        if not self.workload.has_profile(case) or not any(map(_is_slower, findings)):
+        # A profile of the first calls would not show what only a soak does.
+        has_operators = self.workload.has_profile(case) and not self.soaks
+        can_tell = has_operators or self.workload.has_stacks(case)
+        if not can_tell or not any(map(_is_slower, findings)):
             return findings
         if not has_time:
             context.notes.append(f"{case.name} was not profiled: the run's time was up.")
             return findings
         context.progress(f"Explaining {case.name}", 0.0)
-        steps = {"profiled": self._with_operators, "run on both runtimes": self._with_split}
+        steps = {"profiled by line": self._with_lines}
+        steps |= {"profiled": self._with_operators, "run on both runtimes": self._with_split}
         steps["profiled while loading"] = self._with_stage
         for done, step in steps.items():
             try:
@@ -44,7 +54,13 @@ class Explainer:
                 context.notes.append(f"{case.name} could not be {done}. {error}")
         return [replace(finding, why=cause_wording.why(finding)) for finding in findings]
 
+    def _with_lines(self, findings: list[Finding]) -> list[Finding]:
+        profiler = functools.partial(self.workload.stacks, self.base, self.head)
+        return lines.explain(findings, list(filter(_is_slower, findings)), profiler, self.soaks)
+
     def _with_operators(self, findings: list[Finding]) -> list[Finding]:
+        if not (self.workload.has_profile(self.head.case) or lines.is_in_runtime(findings)):
+            return findings
         profiled = (*TIMED_BY_PROFILE, *self.head.case.reported[:1])
         timed = [f for f in worst_first(findings) if _is_slower(f) and f.metric in profiled]
         if self.head.case.phases and (by_phase := self._by_phase(findings, bool(timed))):
@@ -96,6 +112,8 @@ class Explainer:
         by_mean, change = slower.metric in TIMED_BY_PROFILE[1:], slower.change or 0.0
         if usual := slower.base if self.workload.profiles_its_samples else None:
             increase = usual * change
+        elif slower.code:
+            increase = slower.code.increase
         else:  # If inference made a whole command slower, it grew by at least the same fraction.
             gain = Gain.of(base.calls, head.calls, by_mean)
             increase = max(gain.change, gain.base * change)

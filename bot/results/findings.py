@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from bot.results.code_cause import CodeCause
 from bot.results.explanation import Cause, Explanation, Operator, Split
 from bot.results.metrics import QUALITY
 from bot.results.outputs import Move, Output
@@ -71,6 +72,7 @@ class Finding:
     """For a slowdown, each serving setting that differed between the sides, in words."""
     distance: float | None = None
     """For outputs that fail only their `tolerance`, the largest."""
+    code: CodeCause | None = None
 
     @property
     def is_in_doubt(self) -> bool:

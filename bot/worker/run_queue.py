@@ -12,8 +12,9 @@ MOST_IDLE = 0.1  # of a busy CPU's time
 class RunQueue:
     """Covers the threads that exist when it is made. Only Linux keeps this count."""
 
-    def __init__(self) -> None:
-        self._waited = {os.open(path, os.O_RDONLY): 0 for path in _threads()}
+    def __init__(self, threads: str = "*") -> None:
+        paths = glob.glob(f"/proc/self/task/{threads}/schedstat")
+        self._waited = {os.open(path, os.O_RDONLY): 0 for path in paths}
 
     def wait(self, elapsed: int) -> int:
         """The nanoseconds by which a call was held up, if it began at the last look."""
@@ -79,7 +80,3 @@ def _counts(file: int) -> tuple[int, int]:
     except ProcessLookupError:  # it has ended
         return 0, 0
     return int(ran), int(waited)
-
-
-def _threads() -> list[str]:
-    return glob.glob("/proc/self/task/*/schedstat")

@@ -12,7 +12,11 @@ from bot.process.launchers import Launcher
 from bot.process.turns import Sampler
 from bot.process.watchdog import kill_descendants
 from bot.process.worker import Worker
+from bot.results.profile import Graph, Profile
+from bot.results.stacks import Stacks, Subject
 from bot.workloads.in_worker import InWorker
+from bot.workloads.profiling import lines, sessions
+from bot.workloads.shared_context import Context
 from bot.workloads.stored import discovery
 from bot.workloads.user_code import UserCode
 
@@ -20,6 +24,11 @@ CRASH = "The function crashed with {}. The log has its output."
 
 
 class Function(UserCode, InWorker):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._graphs: dict[str, Graph] = {}
+        """By side, of the sessions that were profiled last."""
+
     def accepts(self, case: Case) -> bool:
         return bool(case.benchmark.function)
 
@@ -37,6 +46,20 @@ class Function(UserCode, InWorker):
 
     def holds_state(self, base: Target, head: Target) -> bool:
         return True
+
+    def has_stacks(self, case: Case) -> bool:
+        return True
+
+    def stacks(self, base: Target, head: Target, subject: Subject) -> list[Stacks]:
+        return lines.stacks(self, base, head, subject)
+
+    def profiles(self, base: Target, head: Target, again: bool = False) -> list[Profile]:
+        found = sessions.profiles(self, base, head)
+        self._graphs = {base.side: found[0][1], head.side: found[1][1]}
+        return [profile for profile, _ in found]
+
+    def graph(self, target: Target) -> Graph:
+        return self._graphs[target.side]
 
     def settle(self, samplers: list[Sampler]) -> None:
         helpers = [sampler.worker.ask("helpers") for sampler in samplers]
@@ -63,7 +86,9 @@ class Function(UserCode, InWorker):
                 job["feed"] = job["feed"] or self._feed(target.case)
                 # An interpreter of its own, so that no two share a layout or a hash seed.
                 options = {"cwd": target.root, "env": self.environment(target)}
-                launcher = Launcher(target.python, "function:Function", **options)
+                launcher = Launcher(
+                    target.python, job.get("worker", "function:Function"), **options
+                )
                 cleanup.callback(launcher.close)
                 launcher.wait_until_ready()
             blame = target.side, target.root

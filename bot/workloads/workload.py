@@ -12,6 +12,7 @@ from bot.errors import BenchmarkError
 from bot.results.evidence import Pair, Run
 from bot.results.outputs import Inspection
 from bot.results.profile import Graph, Profile
+from bot.results.stacks import Stacks, Subject
 from bot.workloads.shared_context import Context
 
 
@@ -120,6 +121,13 @@ class Workload(Protocol):
 
     def profiles(self, base: Target, head: Target, again: bool = False) -> list[Profile]:
         """One of each side, of equally many calls. `again` asks for fresh ones."""
+        return []
+
+    def has_stacks(self, case: Case) -> bool:
+        return False
+
+    def stacks(self, base: Target, head: Target, subject: Subject) -> list[Stacks]:
+        """What the lines of each side's Python code cost, in a fresh pair."""
         return []
 
     def load_stages(self, target: Target) -> dict[str, float]:

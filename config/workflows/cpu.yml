@@ -32,7 +32,9 @@ jobs:
         uses: actions/upload-artifact@v7
         with:
           name: laggard-report
-          path: ${{ steps.laggard.outputs.report }}
+          path: |
+            ${{ steps.laggard.outputs.report }}
+            ${{ steps.laggard.outputs.flame-graph }}
           overwrite: true
 
   record:

@@ -11,7 +11,7 @@ from pathlib import Path
 from bot import git, words
 from bot.errors import LaggardError, UsageError
 from bot.formats import report_file
-from bot.publish import wording
+from bot.publish import flame_graph, wording
 from bot.publish.github import events
 from bot.publish.markdown import summary
 from bot.results.findings import Verdict, worst_of_each_case
@@ -79,6 +79,8 @@ class Step:
     def keep(self, report: Report) -> Verdict:
         """Writes the report, and the outputs that describe it."""
         self.report_path.write_bytes(report_file.dump(report))
+        if graph := flame_graph.write_beside(self.report_path, report):
+            self.output({"flame-graph": str(graph)})
         cases = worst_of_each_case(report.findings)
         verdict = cases[0].verdict if cases else Verdict.UNCHANGED if report.base else Verdict.ADDED
         if verdict is Verdict.UNCHANGED and any(f.is_skipped for f in report.findings):

@@ -75,7 +75,10 @@ def _body(report: Report, rows: int, heading: str, pushed: str | None, extra: Se
         "\n".join(
             f"- {text(f'{wording.row_name(f)}: {f.note}')}" for f in leading[:rows] if f.note
         ),
-        _folded("Operators", "\n\n".join(map(_grid, operators))),
+        _folded(
+            "Profile" if any(f.code for f in explained) else "Operators",
+            "\n\n".join(map(_grid, operators)),
+        ),
         _folded("All results", _findings(everything, rows)),
         _folded("Measurements", _measurements(report, rows)),
         _folded("Machine and method", "\n".join(f"- {text(line)}" for line in about)),

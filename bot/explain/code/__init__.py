@@ -1,0 +1,1 @@
+"""The cause of a slowdown in Python code. See docs/causes.md."""

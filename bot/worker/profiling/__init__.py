@@ -1,0 +1,1 @@
+"""Profiles a function, in a worker that is never timed."""
