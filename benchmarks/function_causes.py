@@ -1,6 +1,6 @@
 """Plants slowdowns in copies of real libraries, and counts how often the planted line is named.
 
-python benchmarks/function_causes.py [--seed 3] [--only LIBRARY]
+python benchmarks/function_causes.py [--seed 4] [--only LIBRARY]
 
 A seed draws each plant's function from those that the work calls, its kind and its size.
 """
@@ -107,7 +107,7 @@ def trial(folder, library, kind, rng):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=4)
     parser.add_argument("--only", default="")
     options, results = parser.parse_args(), []
     libraries = list(WORK) * PLANTS_A_LIBRARY

@@ -10,8 +10,8 @@ BRIEF = 5
 """Up to so many times the tracer's least overhead, most of an event's time may be the tracer's."""
 LEAST_REAL, MOST_REAL = 0.02, 0.7
 WEIGHT_OF_TOTAL = 0.01
-NOISE, NOISE_OF_BRIEF = 0.05, 0.25
-"""By how much two processes can differ on the same line."""
+NOISE, NOISE_OF_BRIEF = 0.05, 1.0
+"""By how much two processes can differ on the same line. Cold caches double a brief one."""
 
 
 class Gains:
