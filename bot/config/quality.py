@@ -24,6 +24,10 @@ class Cosine(BaseModel):
         return self.cosine or by_importance(present)[:1]
 
 
+def needs_base(quality: object) -> bool:
+    return isinstance(quality, Cosine) and quality.against == "base"
+
+
 def replaces_stored_check(quality: object) -> bool:
     return isinstance(quality, Cosine) and quality.against == "stored"
 

@@ -1,10 +1,11 @@
 """Checks a case's quality. One side's function, data or outputs judge both. See docs/quality.md."""
 
 import math
+import statistics
 from dataclasses import dataclass, replace
 
 from bot.build.target import Target
-from bot.config.quality import Cosine
+from bot.config.quality import needs_base
 from bot.errors import BenchmarkError
 from bot.results.evidence import Measurement
 from bot.results.findings import Finding, LimitState, Verdict
@@ -14,6 +15,8 @@ from bot.stats.sequential import RERUN_LOOKS
 from bot.workloads.workload import Workload
 
 LARGEST = 1e30
+STEADY = 1e-5
+"""Scores that agree so closely differ only by rounding, as on a GPU."""
 Result = tuple[list[Finding], float | None]
 """With the head's score."""
 
@@ -48,57 +51,59 @@ class QualityCheck:
     def _alone(self, checks_limit: bool) -> Result:
         head, settings = self.head, self.head.case.benchmark
         value, limit = self._score(head, head), settings.limits.get(QUALITY)
-        if isinstance(settings.quality, Cosine) and settings.quality.against == "base":
-            note = f"{head.case.own.name} has no `quality` without a base to be compared with."
-            self.workload.context.notes += [note] * checks_limit
+        if needs_base(settings.quality):
+            if checks_limit:
+                self._note("{} has no `quality` without a base to be compared with.")
             return [], None
-        if not checks_limit or limit is None or value >= limit:
+        if not checks_limit or limit is None:
             return [], value
-        if (value := self._score(head, head, seed=1)) >= limit:
+        value = statistics.fmean(score for _, score in self._rerun(head, head))
+        if value >= limit:
             return [], value
         broken = Finding(head.case.name, QUALITY, Verdict.SLOWER, confirmed=True, head=value)
         return [replace(broken, limit=limit, limit_state=LimitState.BROKEN)], value
 
     def _compared(self, base: Target) -> Result:
-        if not (chosen := self._judge(base)):
+        if not (judge := self._judge(base)):
             return [], None
-        (judge, before), case = chosen, self.head.case
+        case = self.head.case
         gate = case.benchmark.threshold_of(QUALITY), case.benchmark.limits.get(QUALITY)
+        finding = scores.judge(case.name, self._rerun(base, judge), *gate)
+        is_replaced = case.proposed or (base.rubric != self.head.rubric and not case.retired)
+        return [finding], self._by_its_own() if is_replaced and judge is base else finding.head
+
+    def _rerun(self, base: Target, judge: Target) -> list[tuple[float, float]]:
+        """A pass is rerun too, as only another seed shows that it was not luck."""
 
         def pair(seed: int) -> tuple[float, float]:
             return self._score(base, judge, seed), self._score(self.head, judge, seed)
 
-        first = before, self._score(self.head, judge)
-        finding = scores.judge(case.name, [first], *gate)
-        if finding.verdict is not Verdict.UNCHANGED:
-            rerun = [pair(1)]
-            if rerun != [first]:
-                rerun += map(pair, range(2, RERUN_LOOKS.first + 1))
-            finding = scores.judge(case.name, rerun, *gate)
-            finding = replace(
-                finding, confirmed=finding.verdict in (Verdict.SLOWER, Verdict.FASTER)
-            )
-        is_replaced = case.proposed or (base.rubric != self.head.rubric and not case.retired)
-        return [finding], self._by_its_own() if is_replaced and judge is base else finding.head
+        first, second = pair(0), pair(1)
+        if all(math.isclose(a, b, rel_tol=STEADY) for a, b in zip(first, second, strict=True)):
+            return [second]
+        return [second, *map(pair, range(2, RERUN_LOOKS.first + 1))]
 
-    def _judge(self, base: Target) -> tuple[Target, float] | None:
+    def _judge(self, base: Target) -> Target | None:
         """The base, so that a change cannot mark its own work, unless it cannot score itself."""
         try:
-            return base, self._score(base, base)
+            self._score(base, base)
         except BenchmarkError as error:
-            if not (own := self._as_proposed()):  # the change takes a broken score away
+            if not (own := self._as_proposed()):
+                self._note(
+                    "The base's `quality` of {} does not work, and the head has none.", error
+                )
                 return None
-            value = self._score(base, own)
-            self.workload.context.notes.append(
-                f"The head's `quality` scored both sides of {self.head.case.own.name}. {error}"
-            )
-            return own, value
+            if needs_base(settings := own.case.benchmark.quality):  # or the head would score 1
+                own = replace(base, case=base.case.with_settings(quality=settings))
+            self._score(base, own)
+            self._note("The head's `quality` scored both sides of {}.", error)
+            return own
+        return base
 
     def _by_its_own(self) -> float | None:
         """What will judge after the merge must work too."""
-        self.workload.context.notes.append(
-            f"The base's `quality` scored both sides of {self.head.case.own.name}. "
-            "The head's applies after the merge."
+        self._note(
+            "The base's `quality` scored both sides of {}. The head's applies after the merge."
         )
         own = self._as_proposed()
         return replace(self, head=own)._alone(checks_limit=False)[1] if own else None
@@ -108,6 +113,11 @@ class QualityCheck:
         case = self.head.case
         settings = (case.proposed or case.benchmark).quality
         return replace(self.head, case=case.with_settings(quality=settings)) if settings else None
+
+    def _note(self, text: str, reason: object = "") -> None:
+        self.workload.context.notes.append(
+            f"{text.format(self.head.case.own.name)} {reason}".strip()
+        )
 
     def _score(self, target: Target, judge: Target, seed: int = 0) -> float:
         value = self.workload.score(target, judge, seed)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-CACHE = re.compile(r"(?i)present|past|cache|key_values")
+CACHE = re.compile(r"(?i)(?<![a-z])(present|past)|cache|key_values")  # not "representation"
 
 
 def by_importance(outputs: Iterable[str]) -> list[str]:

@@ -20,7 +20,7 @@ NOISY = (
 def judge(
     name: str, pairs: Sequence[tuple[float, float]], threshold: float | None, limit: float | None
 ) -> Finding:
-    """`pairs` are the base's and the head's. One stands for a score without noise."""
+    """`pairs` are a rerun's, of base and head. One stands for a score without noise."""
     base, head = map(statistics.fmean, zip(*pairs, strict=True))
     changes = [_log_change(*pair) for pair in pairs]
     low = high = change = math.expm1(statistics.fmean(changes))
@@ -40,10 +40,11 @@ def judge(
     finding = Finding(name, QUALITY, verdict, change, interval, base=base, head=head, limit=limit)
     return replace(
         finding,
+        confirmed=verdict in (Verdict.SLOWER, Verdict.FASTER),
         gated=bool(threshold) or limit is not None,
         threshold=threshold,
         limit_state=state,
-        note=NOISY * (verdict is Verdict.INCONCLUSIVE),
+        note=NOISY if verdict is Verdict.INCONCLUSIVE else "",
     )
 
 
@@ -52,7 +53,7 @@ def _log_change(base: float, head: float) -> float:
     if min(base, head) > 0 or max(base, head) < 0:
         ratio = math.log(abs(base)) - math.log(abs(head))
         return max(-20.0, min(20.0, ratio if base > 0 else -ratio))
-    return math.log(RATIO_TO_ZERO) * ((head < base) - (head > base))
+    return 0.0 if head == base else math.copysign(math.log(RATIO_TO_ZERO), base - head)
 
 
 def _limit_state(base: float, head: float, limit: float, surely_worse: bool) -> LimitState:

@@ -80,6 +80,17 @@ def test_scores_of_any_sign_and_limits(base, head, limit, verdict):
     assert scores.judge("m", [(base, head)], 0.02, limit).verdict is verdict
 
 
+@pytest.mark.parametrize(("command", "code"), [(["compare", "HEAD~", "HEAD"], 3), (["run"], 1)])
+def test_a_lucky_first_score_does_not_pass(project, monkeypatch, command, code):
+    def score(self, target, judge, seed):
+        return 0.9 if target.side == "base" else [0.9, 0.2, 0.9][seed % 3]
+
+    monkeypatch.setattr(Scored, "score", score)
+    project.commit({"laggard.toml": SCORED + "limits.quality = 0.8", **model(1.0)})
+    project.commit({"other.txt": ""})
+    assert project.laggard(*command).code == code
+
+
 def test_run_reports_the_score_and_checks_its_limit(project):
     project.commit({"laggard.toml": SCORED + "limits.quality = 0", **scoring(-0.5)})
     result = project.laggard("run")

@@ -8,6 +8,7 @@ from onnx import helper
 from support import models
 from support.project import entry, npz
 
+from bot.compare import gate
 from bot.compare.entry_points import planner
 from bot.compare.workspace import Workspace
 from bot.config.quality import Cosine
@@ -33,11 +34,13 @@ def scaling(by):
 
 @pytest.fixture
 def check(project, tmp_path):
-    def check(settings, before, after):
+    def check(settings, before, after, is_held=False):
         files = {"laggard.toml": entry("m", model="m.onnx", **settings), "m.onnx": scaling(1)}
         commits = project.commit(files | before), project.commit(after)
         with contextlib.closing(Launchers()) as launchers:
             workspace = Workspace(Resources(tmp_path, launchers, lambda *_: None), project.path)
+            if is_held:
+                gate.hold(workspace, *map(workspace.commit, commits))
             made = planner(workspace, *map(workspace.commit, commits), workspace.cases)
             (sides,) = made.plan(workspace.cases).paired
             workload = made.workloads.of(sides.head.case)
@@ -68,11 +71,23 @@ def test_the_cosine_with_the_base(check):
     assert (finding.base, finding.head) == (1, pytest.approx(0.5**0.5))
 
 
+def test_a_cosine_that_replaces_a_broken_score_is_still_against_the_base(check):
+    config = entry("m", model="m.onnx", quality="cosine", values={"x": 1})
+    finding = check(FUNCTION[0], {}, {"m.onnx": scaling(0), "laggard.toml": config}, is_held=True)
+    assert (finding.base, finding.head) == (1, pytest.approx(0.5**0.5))
+
+
 def test_stored_outputs_are_the_bases_and_get_no_other_check(check):
     settings = {"quality": {"against": "stored"}, "inputs": "case.npz"}
     after = {"m.onnx": scaling(0), "case.npz": npz(x=X, y=np.float32([[1, 0.1]]))}
     finding = check(settings, {"case.npz": npz(x=X, y=X)}, after)
     assert (finding.base, finding.head) == (1, pytest.approx(0.5**0.5))
+
+
+def test_one_number_has_no_cosine_and_a_representation_is_no_cache():
+    outputs = {"representation": X[:, :1], "y": X}
+    with pytest.raises(BenchmarkError, match="'representation' is one number"):
+        cosine.similarity(Cosine(), outputs, outputs, {})
 
 
 def test_pooling_leaves_out_padding_and_a_cache_is_not_the_main_output():

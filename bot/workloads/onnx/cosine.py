@@ -30,6 +30,11 @@ def similarity(settings: Cosine, found: Tensors, expected: Tensors, feed: Tensor
                 f"The output {name!r} has the shape {list(one.shape)} against "
                 f"{list(other.shape)}, so it has no cosine. Score it with a function instead."
             )
+        if one.size == 1:
+            raise BenchmarkError(
+                f"The output {name!r} is one number, so its cosine would hide any change. "
+                "Name another under `cosine`, or score it with a function."
+            )
         scores.append(_of_rows(one, other.reshape(one.shape), settings.pooled, feed))
     return round(float(np.min(scores)), DIGITS)
 

@@ -66,11 +66,12 @@ class Scorer:
         """The target's outputs, the judge's, and the inputs that both had."""
         from bot.worker import value_file
 
-        for side in [judge] if target is judge else [judge, target]:
+        is_judge = target.side == judge.side
+        for side in [judge] if is_judge else [judge, target]:
             with self.sessions.sampler(side) as sampler:
                 sampler.worker.ask("inspect", exchange=folder, keeps=True)
         first = value_file.load(f"{folder}/call")
-        if target is judge:
+        if is_judge:
             return first["outputs"], first["outputs"], first["feed"]
         if not os.path.exists(second := f"{folder}/second"):
             raise BenchmarkError(
