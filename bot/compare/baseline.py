@@ -10,7 +10,6 @@ from bot.compare.workspace import Workspace
 from bot.config import Benchmark, Case, serving
 from bot.errors import BenchmarkError
 from bot.results.grouping import grouped
-from bot.results.metrics import QUALITY
 from bot.workloads.workload import Workload
 
 
@@ -71,11 +70,7 @@ class Baseline:
 
     def has_limits_of(self, case: Case) -> bool:
         before = self._entry(case)
-        limits = case.gate.limits | {
-            k: v
-            for k, v in case.benchmark.limits.items()
-            if k == QUALITY and case.benchmark.quality
-        }
+        limits = {k: v for k, v in case.benchmark.limits.items() if k in case.metrics}
         return limits.items() <= (before.limits if before else {}).items()
 
     def should_have(self, case: Case) -> bool:

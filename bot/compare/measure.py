@@ -110,8 +110,9 @@ class Executor:
         for entry in (e for e in rest.alone if e.target.case.name not in alone.errors):
             check = QualityCheck(self.workloads.of(entry.target.case), entry.target, self._scores)
             findings += check.alone(checks_limit=not entry.has_base)
+        standing = [finding for finding in rest.findings if finding.benchmark not in alone.errors]
+        # A score that fails takes the place of the plan's finding that it is unchanged.
         scored = {(f.benchmark, f.metric) for f in findings if f.metric == QUALITY}
-        standing = [f for f in rest.findings if f.benchmark not in alone.errors]
         standing = [f for f in standing if (f.benchmark, f.metric) not in scored]
         return evidence + more, standing + findings
 

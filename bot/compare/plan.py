@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from bot.build.target import Target
 from bot.config import Case
 from bot.results.findings import Finding, Verdict
-from bot.results.metrics import QUALITY
 
 IDENTICAL = "model bytes, inputs, settings and runtime are the same on both sides."
 CANNOT_RUN = "New: the base cannot run it."
@@ -56,10 +55,9 @@ class Plan:
 
 def identical(case: Case, is_measured: bool = False) -> list[Finding]:
     note = f"Not {'compared' if is_measured else 'measured'}: {IDENTICAL}"
-    scored = [QUALITY] * bool(case.benchmark.quality)
     return [
         Finding(case.name, metric, Verdict.UNCHANGED, 0.0, (0.0, 0.0), note=note)
-        for metric in dict.fromkeys(["latency", *case.gate.metrics, *scored])
+        for metric in dict.fromkeys(["latency", *case.metrics])
     ]
 
 

@@ -7,8 +7,7 @@ from bot.compare import plan
 from bot.compare.rounds import OUT_OF_TIME
 from bot.config import Case, Config, expand, name_lookup, serving
 from bot.config.sweeps import provider_label
-from bot.results.findings import OUTPUTS, Finding, Verdict
-from bot.results.metrics import QUALITY
+from bot.results.findings import Finding, Verdict
 from bot.results.report import Report
 
 NOTE = "The head's config no longer has {}, so the base's entry was used."
@@ -82,5 +81,5 @@ def _retired(case: Case, successor: Case | None, taken: set[str]) -> Case:
 def _cannot_run(finding: Finding) -> bool:
     """A head that times out has run it, and may be grossly slower."""
     is_slow = finding.note.startswith("On head") and "raise `timeout`" in finding.note
-    is_failure = finding.verdict is Verdict.FAILED and finding.metric not in (OUTPUTS, QUALITY)
+    is_failure = finding.verdict is Verdict.FAILED and not finding.is_about_outputs
     return is_failure and not is_slow and finding.note != OUT_OF_TIME

@@ -8,6 +8,7 @@ from typing import Any
 
 from bot.config import startup
 from bot.config.schema import Benchmark
+from bot.config.session_options import Libraries
 from bot.config.values import CPU, CUDA, TENSORRT
 from bot.results.metrics import OF_HARNESSES, PHASES, QUALITY, Gate
 from bot.results.short_hash import digest
@@ -58,12 +59,8 @@ class Case:
     """For a case that the head's config no longer has, the base's entry."""
     proposed: Benchmark | None = None
     """The head's entry, where its `quality` waits for the merge."""
-    libraries: tuple[str, ...] = ()
-    """Once a side is built: the modules, and where the files are."""
-    library_folders: tuple[str, ...] = ()
-    """Where to import the modules that are the side's own."""
-    library_digests: dict[str, str] = field(default_factory=dict)
-    """By their paths in the repository."""
+    libraries: Libraries = field(default_factory=Libraries)
+    """Known once a side is built."""
 
     @property
     def names(self) -> list[str]:
@@ -138,6 +135,11 @@ class Case:
             floors,
         )
 
+    @property
+    def metrics(self) -> list[str]:
+        """Those of the gate, and the one that is scored apart from the timing."""
+        return [*self.gate.metrics, QUALITY] if self.benchmark.quality else self.gate.metrics
+
     def outgrows(self, other: "Case") -> bool:
         """Whether it differs from the other only by sizes that are no smaller."""
         same = ("own", "provider", "threads", "runtime", "part")
@@ -182,7 +184,7 @@ class Case:
 
     def _has(self, metric: str) -> bool:
         """[defaults] may gate metrics that only other cases have."""
-        if metric == QUALITY:  # it is scored, and not timed
+        if metric == QUALITY:
             return False
         if self.reported:
             return metric in self.reported

@@ -1,7 +1,7 @@
 """`quality`: the user's own score, or the cosine similarity of some outputs."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeGuard
 
 from pydantic import BaseModel, ConfigDict, WrapValidator
 
@@ -28,7 +28,7 @@ def needs_base(quality: object) -> bool:
     return isinstance(quality, Cosine) and quality.against == "base"
 
 
-def replaces_stored_check(quality: object) -> bool:
+def replaces_stored_check(quality: object) -> TypeGuard[Cosine]:
     return isinstance(quality, Cosine) and quality.against == "stored"
 
 

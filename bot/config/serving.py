@@ -32,9 +32,8 @@ def as_served_by(case: Case, own: Benchmark, other: Benchmark | None = None) -> 
 
 def served_like(case: Case, other: Case) -> Case:
     """With all that `other` was found to have, once its side was built."""
-    keys = "threads", "libraries", "library_folders", "library_digests"
-    found = {key: getattr(other, key) for key in keys}
-    return replace(as_served_by(case, other.benchmark), **found)
+    case = as_served_by(case, other.benchmark)
+    return replace(case, threads=other.threads, libraries=other.libraries)
 
 
 def with_options(case: Case, options: Options) -> Case:
@@ -62,8 +61,8 @@ def edits(base: Case, head: Case) -> list[str]:
         if before.get(key) != after.get(key)
     ] + [
         f"the library {name(path)} changed"
-        for path, digest in head.library_digests.items()
-        if base.library_digests.get(path, digest) != digest
+        for path, digest in head.libraries.digests.items()
+        if base.libraries.digests.get(path, digest) != digest
     ]
 
 

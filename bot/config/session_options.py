@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import tomli
@@ -35,6 +36,18 @@ TYPES: dict[str, type] = {
 FORMS = {bool: "true or false", int: "a whole number from 0 to 9999", str: "text in quotes"}
 WRITING = ("enable_profiling", "profile_file_prefix", "optimized_model_filepath")
 SHARED_LIBRARY = re.compile(r"(?i).*\.(so(\.\d+)*|dylib|dll)")
+
+
+@dataclass(frozen=True)
+class Libraries:
+    """What one side has for `libraries`."""
+
+    places: tuple[str, ...] = ()
+    """The names of modules, and where the files are."""
+    folders: tuple[str, ...] = ()
+    """Where to import the modules that are the side's own."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """By their paths in the repository."""
 
 
 def checked(table: dict[str, Any]) -> Options:
@@ -89,10 +102,8 @@ def _attribute(key: str, value: Any) -> bool | int | str:
         raise ValueError("writes files while the model is timed; remove it")
     if names := ENUMS.get(key):
         for name in names:
-            if str(value).lower() in (
-                name.lower(),
-                LEVELS.get(name, name.lower().removeprefix("ort_")),
-            ):
+            short = LEVELS.get(name, name.lower().removeprefix("ort_"))
+            if str(value).lower() in (name.lower(), short):
                 return name
         raise ValueError(f"choose from {', '.join(names)}")
     if key not in TYPES:

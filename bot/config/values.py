@@ -88,8 +88,8 @@ def _limits(written: Any) -> dict[str, float]:
 
 
 def _number(written: Any, is_signed: bool) -> float:
-    if type(written) not in (int, float) or not -1e30 * is_signed <= written < 1e30:
-        sign = "" if is_signed else " that is not negative"
+    least, sign = (-1e30, "") if is_signed else (0, " that is not negative")
+    if type(written) not in (int, float) or not least <= written < 1e30:
         raise ValueError(f"write a number{sign}, with no unit and no quotes")
     return float(written)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.results.evidence import Pair
 from bot.results.findings import Finding, Verdict
-from bot.results.metrics import METRICS, QUALITY
+from bot.results.metrics import SAMPLED
 from bot.results.report import Report
 from bot.stats import metric_values
 from bot.stats.intervals import Estimate
@@ -36,8 +36,7 @@ def _judged_again(report: Report, rate: float) -> Report:
         replace(finding, verdict=Verdict.INCONCLUSIVE, confirmed=False, note=NOTE)
         if finding.is_slowdown
         and finding.benchmark in reruns
-        and finding.metric in METRICS  # only the job that measured any other can judge it
-        and finding.metric != QUALITY
+        and finding.metric in SAMPLED  # only the job that measured any other can judge it
         and not _holds(finding, reruns[finding.benchmark], rate / max(tests, 1))
         else finding
         for finding in report.findings

@@ -14,7 +14,7 @@ from bot.merge.consistency import require_alike, require_different
 from bot.results.evidence import Evidence, Measurement
 from bot.results.grouping import grouped
 from bot.results.matrix import Source
-from bot.results.metrics import METRICS, QUALITY
+from bot.results.metrics import SAMPLED
 from bot.results.other_tools import Listing, Result, Session
 from bot.results.report import Report
 from bot.stats import metric_values
@@ -92,7 +92,7 @@ def _measured_again(reports: list[Report], evidence: list[Evidence]) -> Iterator
     pooled = {case.benchmark: metric_values.summarize(case.alone) for case in evidence}
     stated = grouped(((m.benchmark, m.metric), m) for r in reports for m in r.measurements)
     for (name, metric), group in stated.items():
-        if metric not in METRICS or metric == QUALITY:  # it cannot be computed from the samples
+        if metric not in SAMPLED:
             yield replace(group[0], value=statistics.median(each.value for each in group))
         elif metric in pooled.get(name, {}):
             yield replace(group[0], value=pooled[name][metric])

@@ -48,9 +48,8 @@ class PushPublisher:
         """Wrong outputs raise no alert: they fail the commit that brought them."""
         if pull := self._merged_by(self.report.head):
             accepted = self.repository.api.persist(functools.partial(self._accepted, pull))
-            both = zip(
-                acceptance.apply(accepted, self.report).findings, self.report.findings, strict=True
-            )
+            marked = acceptance.apply(accepted, self.report).findings
+            both = zip(marked, self.report.findings, strict=True)
             findings = [new if new.has_wrong_outputs else old for new, old in both]
             self.report = replace(self.report, findings=findings)
 

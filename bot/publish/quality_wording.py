@@ -34,14 +34,12 @@ def move(finding: Finding) -> float:
 def _speed(finding: Finding | None) -> str:
     if not finding or finding.change is None or finding.change <= -1:
         return ""
-    gain = 1 / (1 + finding.change)
-    return {
-        Verdict.SLOWER: f"{percent(finding.change)}% slower",
-        Verdict.FASTER: f"{gain:.1f} times faster"
-        if gain >= TIMES
-        else f"{percent(gain - 1)}% faster",
-        Verdict.UNCHANGED: "about as fast",
-    }.get(finding.verdict, "perhaps slower")
+    if finding.verdict is Verdict.FASTER:
+        gain = 1 / (1 + finding.change)
+        return f"{gain:.1f} times faster" if gain >= TIMES else f"{percent(gain - 1)}% faster"
+    if finding.verdict is Verdict.SLOWER:
+        return f"{percent(finding.change)}% slower"
+    return "about as fast" if finding.verdict is Verdict.UNCHANGED else "perhaps slower"
 
 
 def _quality(finding: Finding) -> str:

@@ -32,9 +32,8 @@ def headline(report: Report) -> str:
     worst = cases[0]
     subject = name(worst.benchmark)
     if worst.is_slowdown:
-        return (
-            f"{_alert(worst, report)}, {'accepted' if worst.accepted else 'confirmed by a rerun'}"
-        )
+        state = "accepted" if worst.accepted else "confirmed by a rerun"
+        return f"{_alert(worst, report)}, {state}"
     if worst.verdict is Verdict.SLOWER:
         return f"{_alert(worst, report)}, not confirmed by a rerun"
     if worst.verdict is Verdict.FAILED:
@@ -76,11 +75,12 @@ def _alert(finding: Finding, report: Report) -> str:
     trade = quality_wording.trade(report, finding.benchmark)
     if finding.limit_state is LimitState.BROKEN and finding.limit is not None:
         limit = units.show(finding.limit, metric.unit)
-        return f"{subject} breaks its limit of {limit} for {metric.title}" + f": {trade}" * bool(
-            trade
-        )
-    if trade and finding.metric in ("latency", QUALITY):
-        return f"{subject} is {'worse: ' * (finding.metric == QUALITY)}{trade}"
+        broken = f"{subject} breaks its limit of {limit} for {metric.title}"
+        return f"{broken}: {trade}" if trade else broken
+    if trade and finding.metric == QUALITY:
+        return f"{subject} is worse: {trade}"
+    if trade and finding.metric == "latency":
+        return f"{subject} is {trade}"
     return f"{subject} is {changes.worse(finding.change or 0.0, finding.metric)}"
 
 

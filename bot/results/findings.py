@@ -108,6 +108,11 @@ class Finding:
         return self.is_slowdown or self.distance is not None
 
     @property
+    def is_about_outputs(self) -> bool:
+        """About what the model computes, and not what that costs."""
+        return self.metric in (OUTPUTS, QUALITY)
+
+    @property
     def is_trade(self) -> bool:
         """A quality that moved, if only within its threshold."""
         return self.metric == QUALITY and abs(self.change or 0.0) >= NOTABLE_SCORE
@@ -119,9 +124,8 @@ class Finding:
     @property
     def is_worth_a_comment(self) -> bool:
         """Outputs that merely differ are not: a retrained model's do by design."""
-        is_unscored = self.metric == QUALITY and self.verdict is Verdict.FAILED
-        is_wrong = self.is_alert or self.has_wrong_outputs or is_unscored
-        return is_wrong or self.is_trade or bool(self.moved)
+        is_wrong = self.is_about_outputs and self.verdict is Verdict.FAILED
+        return self.is_alert or is_wrong or self.is_trade or bool(self.moved)
 
 
 def failure(name: str, reason: object) -> Finding:

@@ -81,6 +81,8 @@ METRICS = Metrics(
     quality=Metric("", "quality", higher_is_better=True),
     **OF_HARNESSES,
 )
+SAMPLED = METRICS.keys() - {QUALITY}
+"""Those that can be computed again from a report's samples, unlike a later release's."""
 
 
 @dataclass(frozen=True)

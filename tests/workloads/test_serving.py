@@ -94,7 +94,7 @@ def test_a_comment_in_the_file_is_no_change(plan):
 
 def test_a_module_of_the_repository_is_each_sides_own(plan):
     (sides,) = plan({"laggard.toml": M + 'libraries = "own"', "src/own.py": ""}, {}).paired
-    assert sides.base.case.library_folders != sides.head.case.library_folders
+    assert sides.base.case.libraries.folders != sides.head.case.libraries.folders
 
 
 def test_a_mistake_in_the_heads_file_fails(plan):

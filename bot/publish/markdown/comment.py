@@ -7,8 +7,8 @@ from bot.publish import acceptance, wording
 from bot.publish.markdown import marker, summary
 from bot.publish.markdown.escaping import text
 from bot.results import changes
-from bot.results.findings import OUTPUTS, Finding, Verdict, worst_of_each_case
-from bot.results.metrics import METRICS, QUALITY
+from bot.results.findings import Finding, Verdict, worst_of_each_case
+from bot.results.metrics import METRICS
 from bot.results.report import Report
 
 MOST_BYTES = 63_000
@@ -60,7 +60,7 @@ def _heading(report: Report, before: marker.State) -> str:
         is_unsettled = finding.verdict in UNSETTLED and not finding.accepted
         if is_unsettled and acceptance.digest(finding.benchmark) in were_open:
             subject = words.name(finding.benchmark)
-            was = "worse" if finding.metric in (QUALITY, OUTPUTS) else "slower"
+            was = "worse" if finding.is_about_outputs else "slower"
             return f"🟡 Not resolved: {subject} was {was}, and is now {finding.verdict}"
     if were_open and report.missing:
         return f"🟡 Not resolved: the report of {words.name(report.missing[0])} is missing"
@@ -92,8 +92,8 @@ def _label(report: Report, login: str | None) -> str:
             f"**Not accepted:** {added} before this was reported at this size. "
             "To accept it, remove the label and add it again."
         )
-    accepted = {finding.metric for finding in report.findings if finding.accepted}
-    what = "change" if accepted & {QUALITY, OUTPUTS} else "slowdown"
+    accepted = [finding for finding in report.findings if finding.accepted]
+    what = "change" if any(finding.is_about_outputs for finding in accepted) else "slowdown"
     return f"**Accepted:** {added}. A larger {what} will alert again." if accepted else ""
 
 

@@ -45,9 +45,10 @@ def advice(error: Exception, job: dict[str, Any]) -> str:
             f"onnxruntime {ort.__version__} lacks one of its operators. If that is a custom one, "
             'name its library in `libraries`, as in libraries = ["onnxruntime_extensions"].'
         )
+    check = "Check `session_options`, and" if job["session_options"] else "Check"
     return (
-        f"Check {'`session_options`, and ' * bool(job['session_options'])}that it is a whole ONNX "
-        f"file that onnxruntime {ort.__version__} supports, or export it again."
+        f"{check} that it is a whole ONNX file that onnxruntime {ort.__version__} supports, "
+        "or export it again."
     )
 
 

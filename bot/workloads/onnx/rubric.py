@@ -25,10 +25,10 @@ def attached(builder: Builder, target: Target) -> Target:
     if _has_function(case):
         workdir = builder.workdir(case.benchmark)
         file = workdir.root / _path(case)
-        target = replace(target, scoring=workdir, rubric=_digest([file] * file.is_file()))
+        target = replace(target, scoring=workdir, rubric=_digest([file]))
     if replaces_stored_check(case.benchmark.quality) and (own := _stored(builder, target)):
         files = sorted(own.iterdir()) if own.is_dir() else [own]
-        target = replace(target, expected=own, rubric=_digest(filter(Path.is_file, files)))
+        target = replace(target, expected=own, rubric=_digest(files))
     return target
 
 
@@ -59,4 +59,6 @@ def _stored(builder: Builder, target: Target) -> Path | None:
 
 
 def _digest(files: Iterable[Path]) -> str:
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return hashlib.sha256(
+        b"".join(file.read_bytes() for file in files if file.is_file())
+    ).hexdigest()

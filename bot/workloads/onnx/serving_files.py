@@ -31,7 +31,7 @@ def are_needed(side: Side, benchmark: Benchmark) -> bool:
 
 def are_same(base: Case, head: Case) -> bool:
     """A module of the repository may load any file, so it never counts as the same."""
-    return base.library_digests == head.library_digests and not head.library_folders
+    return base.libraries.digests == head.libraries.digests and not head.libraries.folders
 
 
 def resolved(builder: Builder, case: Case) -> Case:
@@ -43,7 +43,7 @@ def resolved(builder: Builder, case: Case) -> Case:
         raise ServingError(str(error)) from None
     modules = _own_modules(builder.side, case.benchmark)
     folders = tuple(str(builder.workdir(case.benchmark).root / each) for each in modules)
-    return replace(case, libraries=places, library_digests=digests, library_folders=folders)
+    return replace(case, libraries=session_options.Libraries(places, folders, digests))
 
 
 def _own_modules(side: Side, benchmark: Benchmark) -> list[str]:
@@ -68,9 +68,8 @@ def _options(builder: Builder, benchmark: Benchmark) -> session_options.Options:
     if not isinstance(name := benchmark.session_options, str):
         return name
     remedy = "Commit it, make it with `setup`, or correct `session_options`."
-    require_file(
-        file := builder.file(benchmark, normal_path(name)), name, remedy, may_be_empty=True
-    )
+    file = builder.file(benchmark, normal_path(name))
+    require_file(file, name, remedy, may_be_empty=True)
     try:
         return session_options.parse(file.read_bytes(), name)
     except ValueError as error:

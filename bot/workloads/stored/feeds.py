@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.build.target import Target
 from bot.config import Case
-from bot.config.quality import Cosine, replaces_stored_check
+from bot.config.quality import replaces_stored_check
 from bot.errors import BenchmarkError
 from bot.process.worker import Worker
 from bot.worker import value_file
@@ -60,8 +60,9 @@ def for_model(
 def _scored(case: Case, expected: dict[str, Any]) -> list[str]:
     """The outputs that `quality` judges, in place of the usual tolerance."""
     settings = case.benchmark.quality
-    is_scored = replaces_stored_check(settings) and case.benchmark.tolerance is None
-    return settings.outputs(expected) if is_scored and isinstance(settings, Cosine) else []
+    if replaces_stored_check(settings) and case.benchmark.tolerance is None:
+        return settings.outputs(expected)
+    return []
 
 
 def _saved(feed: dict[str, Any], scratch: Path) -> str:
