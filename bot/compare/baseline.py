@@ -8,6 +8,7 @@ from bot.build.checkouts import Diff
 from bot.build.target import Target
 from bot.compare.workspace import Workspace
 from bot.config import Benchmark, Case, serving
+from bot.config.quality import replaces_stored_check
 from bot.errors import BenchmarkError
 from bot.results.grouping import grouped
 from bot.workloads.workload import Workload
@@ -54,6 +55,8 @@ class Baseline:
         after = self._head_entry(case)
         if before.recipe != after.recipe:
             case = case.with_settings(**before.recipe)
+        if replaces_stored_check(case.benchmark.quality) and before.inputs:
+            case = case.with_settings(inputs=before.inputs)  # they judge both sides
         return serving.as_served_by(case, before, after)
 
     def head_case(self, case: Case) -> Case:

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.config.quality import THRESHOLD
 from bot.results.findings import Finding, LimitState, Verdict
 from bot.results.metrics import QUALITY
 from bot.stats.intervals import Estimate
@@ -29,11 +30,13 @@ def judge(
         estimate = Estimate.of(changes, RERUN_LOOKS)
         interval, (low, high) = estimate.interval(), estimate.interval(FALSE_ALARM)
     state = None if limit is None else _limit_state(base, head, limit, surely_worse=low > 0)
-    if state is LimitState.BROKEN or (threshold and low > 0 and change > threshold):
+    is_gated = bool(threshold) or limit is not None
+    bar = threshold if is_gated else THRESHOLD
+    if state is LimitState.BROKEN or (bar and low > 0 and change > bar):
         verdict = Verdict.SLOWER
-    elif state is LimitState.UNDECIDED or (threshold and interval[1] > threshold):
+    elif state is LimitState.UNDECIDED or (bar and interval[1] > bar):
         verdict = Verdict.INCONCLUSIVE
-    elif threshold and high < 0 and (1 + change) * (1 + threshold) < 1:
+    elif bar and high < 0 and (1 + change) * (1 + bar) < 1:
         verdict = Verdict.FASTER
     else:
         verdict = Verdict.UNCHANGED
@@ -41,7 +44,7 @@ def judge(
     return replace(
         finding,
         confirmed=verdict in (Verdict.SLOWER, Verdict.FASTER),
-        gated=bool(threshold) or limit is not None,
+        gated=is_gated,
         threshold=threshold,
         limit_state=state,
         note=NOISY if verdict is Verdict.INCONCLUSIVE else "",

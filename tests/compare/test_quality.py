@@ -80,6 +80,12 @@ def test_scores_of_any_sign_and_limits(base, head, limit, verdict):
     assert scores.judge("m", [(base, head)], 0.02, limit).verdict is verdict
 
 
+def test_a_loss_that_is_not_gated_passes_but_is_not_called_unchanged(project):
+    base = project.commit({"laggard.toml": SCORED + 'thresholds.quality = "off"', **scoring(0.9)})
+    result = project.laggard("compare", base, project.commit(scoring(0.5)))
+    assert result.code == 0 and "worse, not gated" in result.output
+
+
 @pytest.mark.parametrize(("command", "code"), [(["compare", "HEAD~", "HEAD"], 3), (["run"], 1)])
 def test_a_lucky_first_score_does_not_pass(project, monkeypatch, command, code):
     def score(self, target, judge, seed):

@@ -77,9 +77,11 @@ def test_a_cosine_that_replaces_a_broken_score_is_still_against_the_base(check):
     assert (finding.base, finding.head) == (1, pytest.approx(0.5**0.5))
 
 
-def test_stored_outputs_are_the_bases_and_get_no_other_check(check):
+@pytest.mark.parametrize("file", ["case.npz", "moved.npz"])
+def test_stored_outputs_are_the_bases_and_get_no_other_check(check, file):
     settings = {"quality": {"against": "stored"}, "inputs": "case.npz"}
-    after = {"m.onnx": scaling(0), "case.npz": npz(x=X, y=np.float32([[1, 0.1]]))}
+    after = {"m.onnx": scaling(0), file: npz(x=X, y=np.float32([[1, 0.1]]))}
+    after["laggard.toml"] = entry("m", model="m.onnx", **settings | {"inputs": file})
     finding = check(settings, {"case.npz": npz(x=X, y=X)}, after)
     assert (finding.base, finding.head) == (1, pytest.approx(0.5**0.5))
 
