@@ -26,8 +26,8 @@ class Function(Timed):
         path, _, name = job["function"].rpartition(":")
         feed = _feed(job)
         start = time.perf_counter()
-        with _reporting():
-            prepare = getattr(_import(path), name, None)
+        with reporting():
+            prepare = getattr(import_file(path), name, None)
             call = prepare() if callable(prepare) else None
         load_time = time.perf_counter() - start
         if not callable(call):
@@ -35,7 +35,7 @@ class Function(Timed):
             raise ValueError(f"`{name}` {fault}. It must return the callable to time.")
         self.phases = {"": _bind(call, feed)}
         start = time.perf_counter()
-        with _reporting():
+        with reporting():
             result = self.phases[""]()
             first_run = time.perf_counter() - start
             # Only such a callable pays for having its results searched.
@@ -53,7 +53,7 @@ class Function(Timed):
         }
 
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
-        with _reporting():
+        with reporting():
             timings = super().time(calls, repeats)
         unfinished.refuse_any(self.returned)
         return timings
@@ -72,7 +72,7 @@ def _reaped() -> int:
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
 
 
-def _import(path: str) -> types.ModuleType:
+def import_file(path: str) -> types.ModuleType:
     # Its folder comes last, as benchmarks/tokenizer.py may well import a `tokenizer`.
     sys.path.append(os.path.dirname(os.path.abspath(path)))
     name = os.path.normpath(path).removesuffix(".py").replace("/", ".")
@@ -106,7 +106,7 @@ def _bind(call: Callable[..., object], feed: dict[str, Any]) -> Callable[[], obj
 
 
 @contextlib.contextmanager
-def _reporting() -> Iterator[None]:
+def reporting() -> Iterator[None]:
     """An exception's text may hold anything, so it goes to the log and not into a report."""
     try:
         yield

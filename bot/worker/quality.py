@@ -6,7 +6,7 @@ from typing import Any, SupportsFloat
 
 import numpy as np
 
-from .function import _import, _reporting
+from .function import import_file, reporting
 from .onnx import binding
 from .onnx.session import Session
 
@@ -18,8 +18,8 @@ class Scoring(Session):
         random.seed(seed)
         np.random.seed(seed)
         self._has_run = False
-        with _reporting():
-            score = getattr(_import(path), name, None)
+        with reporting():
+            score = getattr(import_file(path), name, None)
             result = score(self._run) if callable(score) else None
         if not callable(score):
             raise ValueError(f"{path} has no function `{name}`. Write it, or correct `quality`.")

@@ -48,8 +48,17 @@ def looping(below):
     outputs = [tensor("on", [1], TensorProto.BOOL), tensor("b", [1])]
     body = helper.make_graph(nodes, "body", [step, flag, tensor("a", [1])], outputs)
     loop = helper.make_node("Loop", ["trips", "yes", "x"], ["y"], body=body)
-    weights = [constant("trips", 2**62), constant("yes", True), constant("w", np.float32(below))]
-    return build([loop], [tensor("x", [1])], [tensor("y", [1])], weights)
+    weights = [
+        constant("trips", 2**62),
+        constant("yes", True),
+        constant("weights", np.full(32, below, "f")),
+    ]
+    return build(
+        [helper.make_node("ReduceMax", ["weights"], ["w"]), loop],
+        [tensor("x", [1])],
+        [tensor("y", [1])],
+        weights,
+    )
 
 
 def endless():

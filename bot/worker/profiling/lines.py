@@ -4,7 +4,7 @@ import sys
 import threading
 from typing import Any
 
-from ..function import Function, _reporting
+from ..function import Function, reporting
 from ..run_queue import RunQueue
 from . import line_memory, line_times
 
@@ -19,7 +19,7 @@ class WithLines(Function):
         return super().load(job)
 
     def trace(self, calls: int) -> dict[str, Any]:
-        with _reporting():
+        with reporting():
             self._times.take_turn(self.phases[""], calls)
         self._idle.take_turn(line_times.idle, 1)
         return {}
@@ -33,7 +33,7 @@ class WithLines(Function):
         return _reply(self._peak.rows())
 
     def leak(self) -> dict[str, Any]:
-        with _reporting():
+        with reporting():
             return _reply(line_memory.kept(self.phases[""], self._waits))
 
 
