@@ -1,13 +1,16 @@
 """What a report's reader should know about its evidence."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 
+from bot import units
 from bot.compare.plan import Plan
 from bot.config import Case
 from bot.results.evidence import Evidence
 from bot.results.findings import Finding, Verdict, failure
+from bot.stats.metric_values import undisturbed
 
-NOTABLE_WAIT = 0.1
+NOTABLE_WAIT, NOTABLE_GROWTH = 0.1, 1.1
 MOST_NAMED = 5
 NO_SOAK = "It had no soak, for which its `budget` is too short or its thresholds are off."
 
@@ -16,6 +19,10 @@ def caveats(cases: list[Case], evidence: list[Evidence]) -> list[str]:
     runs = [run for case in evidence for run in case.head_runs]
     share = sum(sum(run.waits) for run in runs) / (sum(sum(run.samples) for run in runs) or 1)
     notes = [f"Other work had the CPU for {share:.0%} of the time."] if share > NOTABLE_WAIT else []
+    steps = {case.name: case.benchmark.stream.steps for case in cases if case.benchmark.stream}
+    notes += filter(
+        None, (_growth(e, steps[e.benchmark]) for e in evidence if e.benchmark in steps)
+    )
     # Those from [defaults] may be meant for other models, or may be misspelled.
     dims = {case.name: case.dims for case in cases}
     return notes + [
@@ -25,6 +32,16 @@ def caveats(cases: list[Case], evidence: list[Evidence]) -> list[str]:
         for axis in dims[item.benchmark]
         if not any(axis in axes for axes in run.axes.values())
     ]
+
+
+def _growth(stream: Evidence, steps: int) -> str:
+    """From the first tenth of a stream to its last, on the head."""
+    runs, part = [undisturbed(run)[:steps] for run in stream.head_runs], max(steps // 10, 1)
+    ends = [(median(run[:part]), median(run[-part:])) for run in runs]
+    if not ends or min(last / first for first, last in ends) < NOTABLE_GROWTH:
+        return ""
+    first, last = (units.show(median(end), units.SECONDS) for end in zip(*ends, strict=True))
+    return f"A step of {stream.benchmark} grows from {first} to {last} over {steps:,} steps."
 
 
 def calls_behind_passes(judged: Iterable[tuple[Evidence, list[Finding]]]) -> list[str]:

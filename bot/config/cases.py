@@ -16,7 +16,7 @@ from bot.results.short_hash import digest
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
 DEFINING_KEYS = (
     *("function", "command", "format", "better", "inputs"),
-    *("device", "io_binding", "optimization", "shapes", "ranges", "values", "generate"),
+    *("device", "io_binding", "optimization", "shapes", "ranges", "values", "generate", "stream"),
     *("session_options", "libraries"),
 )
 PATH = re.compile(r"\[when .*\]$")

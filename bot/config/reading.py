@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import tomli
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.config import schema
@@ -18,6 +18,11 @@ from bot.errors import UsageError
 DEFAULT_NAME = "laggard.toml"
 MAX_BYTES = 2_000_000
 EXAMPLE = '\n\n  [[benchmark]]\n  name = "encoder"\n  model = "models/encoder.onnx"'
+INNER_TABLES: dict[str | int, type[BaseModel]] = {
+    "generate": schema.Generation,
+    "stream": schema.Stream,
+    "quality": Cosine,
+}
 GENERATING = {"shapes", "ranges", "values"}
 TABLES: dict[str | int, type[schema.Table]] = {
     "defaults": schema.Settings,
@@ -109,8 +114,9 @@ def _unfit_keys(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str
             if key in entry and needed not in entry | defaults:
                 yield f"{key}: needs `{needed}` too"
         yield from _contradictions(entry, defaults)
-        if "inputs" in entry and entry.get("generate", False) is not False:
-            yield "generate: makes its own inputs, so it cannot go with `inputs`; remove one"
+        for key in ("inputs", "stream") if entry.get("generate", False) is not False else ():
+            if key in entry:
+                yield f"generate: makes its own inputs, so it cannot go with `{key}`; remove one"
         for key in sorted(GENERATING & entry.keys()) if "inputs" in entry else ():
             yield f"{key}: is for generated inputs, and these are stored; remove it"
 
@@ -146,8 +152,7 @@ def _advise_on_key(place: tuple[str | int, ...]) -> str:
     if len(place) == 1 and key in schema.Benchmark.model_fields:
         return "put it under [defaults] or [[benchmark]]"
     table = TABLES[place[0]] if place[1:] else schema.Config
-    table = schema.Generation if "generate" in place[:-1] else table
-    return suggest(key, (Cosine if "quality" in place[:-1] else table).model_fields)
+    return suggest(key, (INNER_TABLES.get(place[-2], table) if place[2:] else table).model_fields)
 
 
 def _label(data: dict[str, Any], index: int) -> str:

@@ -28,14 +28,14 @@ from bot.config.values import (
 from bot.results.metrics import QUALITY
 
 LONGEST_NAME = 200
-MOST_TOKENS = 1_000_000
+MOST_TOKENS, MOST_STEPS = 1_000_000, 100_000
 STORED_TOLERANCE = 1e-3
 """For expected outputs that are stored, where no `tolerance` is set."""
 KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
         *("dims", "shapes", "ranges", "inputs", "rows", "reference", "values", "generate"),
-        *("session_options", "libraries", "quality"),
+        *("session_options", "libraries", "quality", "stream"),
     },
     "function": {"inputs", "rows"},
     "command": {"format", "results", "better", "profile"},
@@ -55,6 +55,12 @@ class Table(BaseModel):
 class Generation(Table):
     prompt_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] | None = None
     new_tokens: Annotated[int, Field(ge=2, le=MOST_TOKENS)] = 32
+
+
+class Stream(Table):
+    state: Annotated[dict[Text, Text], Field(min_length=1)]
+    """By input, the output that feeds it."""
+    steps: Annotated[int, Field(ge=2, le=MOST_STEPS)] = 1000
 
 
 def _table_or_switch(written: Any, _union: object) -> Generation | bool:
@@ -93,6 +99,7 @@ class Settings(Table):
     ranges: dict[str, Range] = {}
     values: dict[str, Values] = {}
     generate: Annotated[Generation | bool | None, WrapValidator(_table_or_switch)] = None
+    stream: Stream | None = None
     threshold: Percent = 0.03
     thresholds: Thresholds = {}
     limits: Limits = {}

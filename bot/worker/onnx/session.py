@@ -14,6 +14,7 @@ from .. import scenarios, value_file
 from ..inputs import shapes
 from ..inputs.feed import feed_for, shapes_of
 from ..run_queue import RunQueue
+from ..scenarios.stream import Stream
 from ..timing import Timed
 from ..wording import UNUSED_PROVIDER
 from . import binding, inspection
@@ -97,6 +98,11 @@ class Session(Timed):
             "providers": self.session.get_providers(),
             "runtime": ort.__version__,
         }
+
+    def rewind(self) -> dict[str, Any]:
+        assert isinstance(self.scenario, Stream)
+        self.scenario.rewind()
+        return {}
 
     def guess_shapes(self, job: dict[str, Any]) -> dict[str, Any]:
         """After a load that failed: sizes for the open axes on which the model does run."""

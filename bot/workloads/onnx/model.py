@@ -11,6 +11,7 @@ from bot.build.target import Target
 from bot.config import Case
 from bot.errors import MissingPartError
 from bot.formats import onnx_model
+from bot.formats.onnx_model import Outline
 from bot.process import turns
 from bot.results.evidence import Run
 from bot.results.grouping import grouped
@@ -131,11 +132,18 @@ def _alike(sides: Sides) -> Sides:
     """If either generates, both do, so a change that drops the cache pays for that."""
     phases = min(filter(None, (side.case.phases for side in sides)), key=len, default=())
     base, head = (replace(side, case=replace(side.case, phases=phases)) for side in sides)
-    return Sides(replace(base, case=replace(base.case, renamed=_renamed(sides))), head)
+    old, new = (onnx_model.outline(side.files[0]) for side in sides)
+    return Sides(
+        replace(base, case=_in_its_names(base.case, old, new)) if old and new else base, head
+    )
 
 
-def _renamed(sides: Sides) -> dict[str, str]:
-    """Values follow from names. Those of small inputs choose paths, so they must not differ."""
-    outlines = (onnx_model.outline(side.files[0]) for side in sides)
-    old, new = (outline.inputs if outline else {} for outline in outlines)
-    return {a: b for a, b in counterparts(old, new).items() if len(old[a]) == len(new[b]) <= 1}
+def _in_its_names(base: Case, old: Outline, new: Outline) -> Case:
+    """The config has the head's. Values follow from names, and small inputs choose paths."""
+    inputs, outputs = counterparts(new.inputs, old.inputs), counterparts(new.outputs, old.outputs)
+    if stream := base.benchmark.stream:
+        fed = stream.state.items()
+        state = {inputs[a]: outputs[b] for a, b in fed if a in inputs and b in outputs}
+        base = base.with_settings(stream=stream.model_copy(update={"state": state}))
+    small = {b: a for a, b in inputs.items() if len(new.inputs[a]) == len(old.inputs[b]) <= 1}
+    return replace(base, renamed=small)

@@ -15,7 +15,8 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
     is_parallel = isinstance(options, dict) and options.get("execution_mode") == "ORT_PARALLEL"
     return {
         "model": str(target.files[0]),
-        "scenario": "single_call",
+        "scenario": "stream" if settings.stream else "single_call",
+        "stream": settings.stream and dict(settings.stream),
         "feed": "",
         "provider": case.provider,
         "provider_options": _provider_options(target, scratch),

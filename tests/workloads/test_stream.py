@@ -1,0 +1,52 @@
+"""A model whose outputs feed its next call."""
+
+import pytest
+from support import graphs
+from support.models import WIDTH
+from support.project import entry
+
+
+def listener(keeps_all, state="memory"):
+    """Works on what it has heard: on all of it, or on the last frame."""
+    start = 0 if keeps_all else -1
+    return graphs.parsed(f"""(float[1, {WIDTH}] frame, float[rows, {WIDTH}] {state})
+        => (float[?, {WIDTH}] y, float[?, {WIDTH}] next_{state}) {{
+        heard = Concat<axis=0>({state}, frame)
+        start = Constant<value_ints=[{start}]>()
+        end = Constant<value_ints=[99999]>()
+        next_{state} = Slice(heard, start, end) {graphs.chain(f"next_{state}", "y", 4)} }}""")
+
+
+def config(state, steps=200):
+    return entry("m", model="m.onnx", stream={"state": state, "steps": steps})
+
+
+def test_a_state_that_grows_is_slower_and_said_to_grow_even_if_renamed(project):
+    project.commit({"laggard.toml": config({"kept": "next_kept"}), "m.onnx": listener(False)})
+    project.write({"m.onnx": listener(True, "kept")})
+    result = project.laggard("compare")
+    assert (result.code, "A step of m grows from" in result.output) == (1, True)
+    (evidence,) = result.data["evidence"]
+    assert len(evidence["rerun"][0]["head"]["samples"]) >= 200
+
+
+@pytest.mark.parametrize(
+    ("state", "words"),
+    [
+        ({"next_memory": "memory"}, "names the input 'next_memory'"),
+        ({"memory": "next"}, "Its outputs: y, next_memory."),
+        ({"frame": "next_memory", "memory": "y"}, "Step 2 of the stream failed"),
+    ],
+)
+def test_a_state_that_does_not_fit_names_the_key(project, state, words):
+    project.write({"laggard.toml": config(state), "m.onnx": listener(True)})
+    assert words in project.laggard("run").finding()["note"]
+
+
+def test_mistakes_in_the_table_are_listed(project, no_processes):
+    table = {"state": {}, "step": 5}
+    project.write({"laggard.toml": entry("m", model="m.onnx", stream=table, generate=True)})
+    result = project.laggard("run")
+    assert result.code == 2
+    for words in ("stream.state", "did you mean 'steps'", "cannot go with `stream`"):
+        assert words in result.output
