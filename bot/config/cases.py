@@ -19,6 +19,7 @@ DEFINING_KEYS = (
     *("device", "io_binding", "optimization", "shapes", "ranges", "values", "generate", "stream"),
     *("session_options", "libraries"),
 )
+TRAFFIC_ROUND = 32
 PATH = re.compile(r"\[when .*\]$")
 """How a name ends where Laggard chose input values, to reach another path through a model."""
 
@@ -91,10 +92,16 @@ class Case:
         return self.whole_name if self.reported else self.name
 
     @property
+    def round(self) -> int:
+        """Where calls differ, how many make the sequence that every process times whole."""
+        settings = self.benchmark
+        return settings.stream.steps if settings.stream else TRAFFIC_ROUND * bool(settings.traffic)
+
+    @property
     def is_larger_size(self) -> bool:
         """Whether its sweep has a smaller one."""
         sweeps = [(self.rows, self.benchmark.rows)]
-        sweeps += [(size, self.benchmark.dims[axis]) for axis, size in self.dims.items()]
+        sweeps += [(size, self.benchmark.sizes[axis]) for axis, size in self.dims.items()]
         return any(size and size > min(sizes) for size, sizes in sweeps)
 
     @property
@@ -111,6 +118,7 @@ class Case:
             "provider_options": (settings.provider_options.get(self.provider, {}), {}),
             "threads": (self.threads, 1),
             "dims": (self.dims, {}),
+            "traffic": (settings.traffic, {}),
             "rows": (self.rows, None),
         }
         return {key: value for key, (value, default) in values.items() if value != default}

@@ -22,6 +22,7 @@ INNER_TABLES: dict[str | int, type[BaseModel]] = {
     "generate": schema.Generation,
     "stream": schema.Stream,
     "quality": Cosine,
+    "dims": schema.Between,
 }
 GENERATING = {"shapes", "ranges", "values"}
 TABLES: dict[str | int, type[schema.Table]] = {
@@ -125,6 +126,10 @@ def _contradictions(entry: dict[str, Any], defaults: dict[str, Any]) -> Iterator
     def table(key: str) -> dict[str, Any]:
         return found if isinstance(found := entry.get(key), dict) else {}
 
+    for key in ("generate", "stream"):
+        is_set = entry.get(key, False) is not False
+        if is_set and any(isinstance(sizes, dict) for sizes in table("dims").values()):
+            yield f"{key}: cannot go with `between` in `dims`; write a list, which is a sweep"
     for attribute, key in OWN_KEYS.items():
         if attribute in table("session_options") and key in entry:
             yield f"session_options: {attribute} says what `{key}` does; remove one"
@@ -152,7 +157,8 @@ def _advise_on_key(place: tuple[str | int, ...]) -> str:
     if len(place) == 1 and key in schema.Benchmark.model_fields:
         return "put it under [defaults] or [[benchmark]]"
     table = TABLES[place[0]] if place[1:] else schema.Config
-    return suggest(key, (INNER_TABLES.get(place[-2], table) if place[2:] else table).model_fields)
+    inner = (INNER_TABLES[part] for part in place[:-1] if part in INNER_TABLES)
+    return suggest(key, next(inner, table).model_fields)
 
 
 def _label(data: dict[str, Any], index: int) -> str:

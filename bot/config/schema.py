@@ -1,9 +1,18 @@
 """The keys of laggard.toml. docs/config.md describes each."""
 
+import functools
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WrapValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    WrapValidator,
+)
 
 from bot.config import quality
 from bot.config.quality import Quality
@@ -24,6 +33,7 @@ from bot.config.values import (
     Thresholds,
     Values,
     Written,
+    ordered,
 )
 from bot.results.metrics import QUALITY
 
@@ -48,6 +58,9 @@ def foreign_keys(kind: str) -> set[str]:
     return set(KINDS).union(*KINDS.values()) - {kind, *KINDS[kind]}
 
 
+Sizes = Annotated[list[Size], *SWEEP]
+
+
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
@@ -61,6 +74,21 @@ class Stream(Table):
     state: Annotated[dict[Text, Text], Field(min_length=1)]
     """By input, the output that feeds it."""
     steps: Annotated[int, Field(ge=2, le=MOST_STEPS)] = 1000
+
+
+class Between(Table):
+    between: Annotated[list[Size], AfterValidator(ordered)]
+
+
+@functools.cache
+def _sizes() -> TypeAdapter[list[int]]:
+    return TypeAdapter(Sizes)
+
+
+def _sizes_or_range(written: Any, _union: object) -> list[int] | Between:
+    if isinstance(written, dict):
+        return Between.model_validate(written)
+    return _sizes().validate_python(written, strict=True)
 
 
 def _table_or_switch(written: Any, _union: object) -> Generation | bool:
@@ -94,7 +122,7 @@ class Settings(Table):
     ] = "all"
     session_options: SessionOptions = {}
     libraries: Annotated[list[Library], LISTED] = []
-    dims: dict[str, Annotated[list[Size], *SWEEP]] = {}
+    dims: dict[str, Annotated[Sizes | Between, WrapValidator(_sizes_or_range)]] = {}
     shapes: dict[str, list[Size]] = {}
     ranges: dict[str, Range] = {}
     values: dict[str, Values] = {}
@@ -108,6 +136,16 @@ class Settings(Table):
     budget: Duration | None = None
     timeout: Duration = 120.0
     setup_timeout: Duration = 1800.0
+
+    @property
+    def traffic(self) -> dict[str, list[int]]:
+        """The lowest and the highest size of each axis that varies from call to call."""
+        return {axis: own.between for axis, own in self.dims.items() if isinstance(own, Between)}
+
+    @property
+    def sizes(self) -> dict[str, list[int]]:
+        """The sweep of each axis. One that varies stands at its highest."""
+        return {a: s.between[1:] if isinstance(s, Between) else s for a, s in self.dims.items()}
 
     def threshold_of(self, metric: str) -> float | None:
         """None where it is switched off."""

@@ -62,7 +62,7 @@ def _axes(benchmark: Benchmark) -> list[Sequence[Any]]:
         benchmark.providers if is_model else [""],
         thread_counts(benchmark),
         benchmark.rows or [None],
-        *benchmark.dims.values(),
+        *benchmark.sizes.values(),
     ]
 
 

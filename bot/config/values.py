@@ -107,7 +107,7 @@ def _distinct(values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 
 
-def _ordered(bounds: list[float]) -> list[float]:
+def ordered(bounds: list[float]) -> list[float]:
     if len(bounds) != 2 or not -(2**63) <= bounds[0] <= bounds[1] < 2**63:
         raise ValueError("write the lowest and the highest value, such as [0, 100]")
     return bounds
@@ -140,7 +140,7 @@ SWEEP = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct
 LISTED = BeforeValidator(_listed)
 Format = Annotated[Text, AfterValidator(_format)]
 Values = Annotated[Any, AfterValidator(_values)]
-Range = Annotated[list[float], AfterValidator(_ordered)]
+Range = Annotated[list[float], AfterValidator(ordered)]
 Thresholds = dict[
     Annotated[str, AfterValidator(_metric)],
     Annotated[float | None, BeforeValidator(_percent_or_off)],

@@ -63,8 +63,8 @@ def plan(call: float, load_time: float, case: Case, seconds: float = PAIRED) -> 
     # Elsewhere the processes may not share a clock.
     is_sliced = call > LONG_CALL and sys.platform == "linux"
     turns = max(wanted, fewest, math.ceil(_needed_calls(case.gate) / kept))
-    if stream := case.benchmark.stream:  # whole, as any step may be the slow one
-        turns, dropped = max(turns, math.ceil(stream.steps / kept)), 0
+    if case.round:  # any of its calls may be the slow one
+        turns, dropped = max(turns, math.ceil(case.round / kept)), 0
     repeats = round(SAMPLE / call) if call < SHORTEST_SINGLE_CALL else 1
     return Schedule(turns, dropped, kept, SLICE if is_sliced else None, repeats)
 

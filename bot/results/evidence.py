@@ -38,6 +38,8 @@ class Run:
     """For one run of a harness, which has no samples: its value of each metric."""
     phases: dict[str, Phase] = field(default_factory=dict)
     """By metric. Together they make up each sample."""
+    mean_batch: float = 0.0
+    """Where the batch varies from call to call."""
     sliced: bool = False
     """Whether its calls alternated with the other side's in slices."""
 

@@ -105,10 +105,10 @@ def _percentile(percent: int) -> Callable[[list[float]], float]:
     return lambda samples: statistics.quantiles(samples, n=100, method="inclusive")[percent - 1]
 
 
-def _batch(run: Run) -> int:
+def _batch(run: Run) -> float:
     """0 for a function or a command, unless it has rows."""
     stacked = (shape[0] for shape in run.shapes.values() if len(shape) > 1)
-    return run.rows or next(stacked, 1 if run.providers else 0)
+    return run.rows or run.mean_batch or next(stacked, 1 if run.providers else 0)
 
 
 def _mean(run: Run) -> float:

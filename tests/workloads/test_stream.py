@@ -50,3 +50,12 @@ def test_mistakes_in_the_table_are_listed(project, no_processes):
     assert result.code == 2
     for words in ("stream.state", "did you mean 'steps'", "cannot go with `stream`"):
         assert words in result.output
+
+
+def test_init_writes_a_stream_and_knows_a_decoder(project):
+    project.write({"m.onnx": listener(False), "chat.onnx": graphs.decoder()})
+    project.laggard("init")
+    written = (project.path / "laggard.toml").read_text()
+    assert 'stream = { state = { memory = "next_memory" } }' in written
+    assert ("# generate = {" in written, "past_key" in written) == (True, False)
+    assert project.laggard("run").code == 0

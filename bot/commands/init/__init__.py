@@ -14,11 +14,13 @@ from bot.commands.init import templates
 from bot.config.schema import LONGEST_NAME
 from bot.errors import BenchmarkError, UsageError
 from bot.words import counted, printable
-from bot.worker.inputs import shapes
+from bot.worker.inputs import kv_cache, shapes
 
 WORKFLOW = ".github/workflows/laggard.yml"
 MOST_MODELS = 100
 NO_MODEL = "an example to edit, as no model was found"
+STATE = re.compile(r"(?i)state|cache|hidden|memory|^[hc]$")
+NEXT_STATE = ("{}n", "{}_n", "{}_out", "{}_new", "{}_next", "new_{}", "next_{}", "out_{}")
 TELLS_NOTHING = ("model", "models", "onnx")
 
 
@@ -85,10 +87,11 @@ def _inspect(root: Path, path: str, name: str) -> templates.Model:
     options.log_severity_level = 4
     try:
         require_file(root / path, path)
-        inputs = onnxruntime.InferenceSession(root / path, options, [config.CPU]).get_inputs()
+        session = onnxruntime.InferenceSession(root / path, options, [config.CPU])
     except Exception as error:  # the runtime's errors have no other base
         reason = error if isinstance(error, BenchmarkError) else f"It does not load here: {error}"
         return templates.Model(name, path, trouble=str(reason)[:400])
+    inputs, outputs = session.get_inputs(), [each.name for each in session.get_outputs()]
     signature = {each.name: each.shape for each in inputs}
     resolved = shapes.resolve(signature, {}, {}, {})
     dims = {
@@ -101,7 +104,23 @@ def _inspect(root: Path, path: str, name: str) -> templates.Model:
         f"{each.name}: {each.type} [{', '.join('?' if a is None else str(a) for a in each.shape)}]"
         for each in inputs
     ]
-    return templates.Model(name, path, described, dims)
+    if kv_cache.tokens(signature) and (cache := kv_cache.presents(signature, outputs)):
+        shown = [
+            text for each, text in zip(inputs, described, strict=True) if each.name not in cache
+        ]
+        return templates.Model(name, path, shown, generates=True)
+    return templates.Model(name, path, described, dims, state=_state(list(signature), outputs))
+
+
+def _state(inputs: list[str], outputs: list[str]) -> dict[str, str]:
+    """By input, the output that is named as its next value."""
+    named = {output.lower(): output for output in outputs}
+    return {
+        name: named[later]
+        for name in inputs
+        for pattern in NEXT_STATE
+        if STATE.search(name) and (later := pattern.format(name.lower())) in named
+    }
 
 
 def _default_branch(repo: git.Repo) -> str:

@@ -36,6 +36,8 @@ class Model:
     inputs: list[str] = field(default_factory=list)
     dims: dict[str, int] = field(default_factory=dict)
     trouble: str = ""
+    generates: bool = False
+    state: dict[str, str] = field(default_factory=dict)
 
 
 def config(models: Sequence[Model], action: str) -> str:
@@ -55,6 +57,14 @@ def _entry(model: Model) -> str:
     lines = ["", "[[benchmark]]", f"name = {_quoted(model.name)}", f"model = {_quoted(path)}"]
     comments = model.inputs[:MOST_INPUTS] + ["and more"] * (len(model.inputs) > MOST_INPUTS)
     lines += [f"# {printable(text)}" for text in [*comments, model.trouble] if text]
+    if model.generates:
+        lines += [
+            "# It has a KV cache, so a prompt and the tokens after it are timed.",
+            "# generate = { prompt_tokens = 128, new_tokens = 32 }",
+        ]
+    if model.state:
+        fed = ", ".join(f"{_key(name)} = {_quoted(made)}" for name, made in model.state.items())
+        lines.append(f"stream = {{ state = {{ {fed} }} }}   # input = the output that feeds it")
     if model.dims:
         sizes = ", ".join(f"{_key(axis)} = {size}" for axis, size in model.dims.items())
         # Once they are set, a model that does not run on them is never given others.

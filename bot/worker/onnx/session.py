@@ -14,7 +14,6 @@ from .. import scenarios, value_file
 from ..inputs import shapes
 from ..inputs.feed import feed_for, shapes_of
 from ..run_queue import RunQueue
-from ..scenarios.stream import Stream
 from ..timing import Timed
 from ..wording import UNUSED_PROVIDER
 from . import binding, inspection
@@ -94,13 +93,13 @@ class Session(Timed):
                 if item.name in fed
             },
             "tokens": self.scenario.tokens,
+            "mean_batch": self.scenario.mean_batch,
             "calls": self.scenario.calls,
             "providers": self.session.get_providers(),
             "runtime": ort.__version__,
         }
 
     def rewind(self) -> dict[str, Any]:
-        assert isinstance(self.scenario, Stream)
         self.scenario.rewind()
         return {}
 

@@ -11,6 +11,12 @@ class Scenario(Protocol):
     """How many each phase makes, where that is not one."""
     tokens: int
     """Those that a sample handles."""
+    mean_batch: float = 0.0
+    """Where the batch varies from call to call."""
+
+    def rewind(self) -> None:
+        """Where calls differ, goes back to the first."""
+        return
 
     def bind(self) -> dict[str, Callable[[], object]]:
         """What is timed, by phase. Together and in order, they make the calls of one sample."""

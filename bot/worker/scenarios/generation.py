@@ -15,12 +15,13 @@ from ..inputs import generated, kv_cache, resizing
 from ..inputs.feed import feed_for
 from ..inputs.shapes import is_fixed
 from ..onnx import binding
+from . import Scenario
 
 MASK = re.compile(r"(decoder_)?(attention|attn)_mask")
 LENGTHS = {"past_sequence_length": "past", "total_sequence_length": "total", "seqlens_k": "last"}
 
 
-class Generation:
+class Generation(Scenario):
     def __init__(self, session: Any, job: dict[str, Any]) -> None:
         self._session, self._job, plan = session, job, job["generate"]
         self._signature = {item.name: item.shape for item in session.get_inputs()}

@@ -6,9 +6,10 @@ from typing import Any
 from ..inputs.feed import feed_for, shapes_of
 from ..inputs.generated import count_tokens
 from ..onnx import binding
+from . import Scenario
 
 
-class SingleCall:
+class SingleCall(Scenario):
     def __init__(self, session: Any, job: dict[str, Any]) -> None:
         self._session, self._job = session, job
         self.feed = feed_for(session, job)

@@ -14,7 +14,7 @@ from bot.worker.inputs.shapes import is_fixed
 def phases(case: Case, model: Path) -> tuple[str, ...]:
     """Empty for single calls."""
     settings, outline = case.benchmark, onnx_model.outline(model)
-    if settings.generate is False or case.stored or settings.stream:
+    if settings.generate is False or case.stored or case.round:
         return ()
     inputs = outline.inputs if outline else {}
     cache = kv_cache.presents(inputs, outline.outputs if outline else ())

@@ -20,7 +20,7 @@ from bot.workloads.profile_files import read_profile
 
 T = TypeVar("T")
 PROBED_STEPS = 2
-DRAWING_SECONDS, MOST_DRAWS = 2.0, 200
+DRAWING_SECONDS, MOST_PROBED_CALLS = 2.0, 200
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,10 @@ class Profiler:
         probe = replace(target, side="", case=plain.with_settings(optimization="none"))
         wishes = {"model": str(model)} | generation.describe(case, PROBED_STEPS)
         with self._sampler(probe, **wishes) as sampler:
-            if (outline := onnx_model.outline(target.files[0])) and outline.draws:
-                draws = min(round(DRAWING_SECONDS / sampler.call), MOST_DRAWS)
-                sampler.worker.ask("time", calls=draws)  # a rare branch needs many
+            outline, calls = onnx_model.outline(target.files[0]), case.round
+            if outline and outline.draws:  # a rare branch needs many
+                calls = max(calls, round(DRAWING_SECONDS / sampler.call))
+            sampler.worker.ask("time", calls=min(calls, MOST_PROBED_CALLS))
             return _read(_trace(sampler), onnxruntime.node_runs)
 
     def load_stages(self, target: Target) -> dict[str, float]:

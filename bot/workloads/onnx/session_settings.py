@@ -15,7 +15,9 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
     is_parallel = isinstance(options, dict) and options.get("execution_mode") == "ORT_PARALLEL"
     return {
         "model": str(target.files[0]),
-        "scenario": "stream" if settings.stream else "single_call",
+        "scenario": "stream" if settings.stream else "traffic" if case.round else "single_call",
+        "traffic": settings.traffic,
+        "round": case.round,
         "stream": settings.stream and dict(settings.stream),
         "feed": "",
         "provider": case.provider,

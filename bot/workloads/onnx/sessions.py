@@ -107,8 +107,8 @@ class Sessions(InWorker):
 
     def play(self, targets: Sequence[Target], samplers: list[Sampler], plan: Schedule) -> list[Run]:
         case = targets[0].case
-        for sampler in samplers if case.benchmark.stream else ():
-            sampler.worker.ask("rewind")  # so that a sample's index is its step
+        for sampler in samplers if case.round else ():
+            sampler.worker.ask("rewind")  # so that a sample's index is its place in the round
         # A device works on for a stopped process.
         if plan.slice and samplers[1:] and case.provider == CPU:
             turns.take_in_slices(samplers, plan.turns, plan.slice)
