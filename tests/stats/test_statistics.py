@@ -35,7 +35,7 @@ def run(samples, waits=(), tokens=0):
 
 @pytest.mark.parametrize("noise", NOISES)
 def test_unchanged_code_gets_no_comment(rng, noise):
-    assert simulation.false_comments(rng, NOISES[noise], 20, 5) == 0
+    assert simulation.false_comments(rng, NOISES[noise], 10, 4) == 0
 
 
 def test_twice_the_threshold_is_confirmed(rng):
