@@ -53,11 +53,13 @@ def screen_and_confirm(
         if not trial.error and len(test.evidence.screening) < FEWEST_PAIRS:
             trial.error = BenchmarkError(OUT_OF_TIME)
     found = {t: test.conclusion(rerun) for t, test in tests.items() if not t.error}
-    passing = {
-        t: own for t, own in soakers.items() if t in found and not any(f.is_alert for f in found[t])
-    }
-    for trial, later in soak_and_confirm(tests, passing, rounds, budget, share).items():
+    # Those that are slower too, or accepting a small slowdown would let a leak through.
+    slower = [t for t in found if any(finding.is_alert for finding in found[t])]
+    measured = {t: soaker for t, soaker in soakers.items() if t in found}
+    for trial, later in soak_and_confirm(tests, measured, rounds, budget, share).items():
         found[trial] = [_overruled(finding, later) for finding in found[trial]]
+    for trial in slower:
+        trial.error = None  # a soak that was cut off takes nothing from what is confirmed
     return [
         (test.evidence, [failure(t.name, t.error)] if t.error else found[t])
         for t, test in tests.items()
@@ -65,6 +67,8 @@ def screen_and_confirm(
 
 
 def _overruled(finding: Finding, later: list[Finding]) -> Finding:
-    """A soak does not judge limits."""
+    """A soak does not judge limits, and can only add to a confirmed slowdown."""
     same = next((each for each in later if each.metric == finding.metric), finding)
+    if finding.is_alert and not (same.is_alert and (same.change or 0) > (finding.change or 0)):
+        return finding
     return replace(same, limit=finding.limit, limit_state=finding.limit_state)

@@ -1,5 +1,6 @@
 """What shows only after many calls: on made-up timings, the scripted workload and one real leak."""
 
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -71,6 +72,15 @@ def test_a_mended_leak_is_as_much_faster_as_it_was_slower():
         report(LEAK, STEADY).with_verdict(Verdict.FASTER),
     )
     assert (1 + slower.change) * (1 + faster.change) == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize(("budget", "alerts"), [(3600, {"peak_memory"}), (3, set())])
+def test_a_small_slowdown_neither_hides_a_leak_nor_waits_for_its_soak(budget, alerts):
+    rng, noise = np.random.default_rng(0), NOISES["as measured"]
+    slower = functools.partial(simulation.pair, rng, noise, 0.1, 1.0)
+    soaker = functools.partial(simulation.soak, rng, noise, (STEADY, LEAK))
+    found = simulation.report(slower, budget=budget, soaker=soaker)
+    assert {each.metric for each in found.alerts} == {"latency", "mean", *alerts}
 
 
 def test_a_threshold_that_is_off_stays_off():
