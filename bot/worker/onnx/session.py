@@ -14,6 +14,7 @@ from .. import scenarios, value_file
 from ..inputs import shapes
 from ..inputs.feed import feed_for, shapes_of
 from ..run_queue import RunQueue
+from ..scenarios import single_call  # noqa: F401  here, so that no fork has to import it
 from ..timing import Timed
 from ..wording import UNUSED_PROVIDER
 from . import binding, inspection
