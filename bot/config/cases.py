@@ -9,7 +9,7 @@ from typing import Any
 from bot.config import startup
 from bot.config.schema import Benchmark
 from bot.config.session_options import Libraries
-from bot.config.values import CPU, CUDA, TENSORRT
+from bot.config.values import CPU, CUDA, PROVIDERS, TENSORRT
 from bot.results.metrics import OF_HARNESSES, PHASES, QUALITY, Gate
 from bot.results.short_hash import digest
 
@@ -19,6 +19,7 @@ DEFINING_KEYS = (
     *("device", "io_binding", "optimization", "shapes", "ranges", "values", "generate", "stream"),
     *("session_options", "libraries"),
 )
+ON_GPUS = (CUDA, TENSORRT, PROVIDERS["webgpu"])
 TRAFFIC_ROUND = 32
 PATH = re.compile(r"\[when .*\]$")
 """How a name ends where Laggard chose input values, to reach another path through a model."""
@@ -200,7 +201,8 @@ class Case:
         if metric in PHASES:
             return is_own or metric in self.phases
         if metric == "gpu_memory":
-            return self.on_nvidia or (is_own and not {CUDA, TENSORRT} & {*self.benchmark.providers})
+            has_gpu = set(ON_GPUS) & set(self.benchmark.providers)
+            return self.provider in ON_GPUS or (is_own and not has_gpu)
         return is_own or metric not in (*_ABSENT[self.benchmark.kind], *OF_HARNESSES)
 
 

@@ -22,7 +22,13 @@ def moves(finding: Finding) -> str:
         + (f" ({name(move.name)}{', …' * (move.nodes > 1)})" if move.name else "")
         for move in finding.moved
     ]
-    return f"Now on the CPU instead of {name(finding.moved[0].provider)}: {_some(nodes, ', ')}."
+    asked = name(finding.moved[0].provider)
+    return f"Now on {destinations(finding)} instead of {asked}: {_some(nodes, ', ')}."
+
+
+def destinations(finding: Finding) -> str:
+    places = dict.fromkeys(move.to for move in finding.moved)
+    return " or ".join("the CPU" if place == "CPU" else name(place) for place in places)
 
 
 def differences(finding: Finding) -> str:

@@ -104,12 +104,15 @@ def _place(
     findings = grouped((finding.benchmark, finding) for finding in report.findings)
     values = grouped((m.benchmark, (m.metric, m.value)) for m in report.measurements)
     runtimes = {item.benchmark: run.runtime for item in report.evidence for run in item.head_runs}
+    gpus = {item.benchmark: run.gpus for item in report.evidence for run in item.head_runs}
     for name, case in name_lookup.owners(report.names, cases).items():
         run = summarize(findings[name], dict(values[name]), report.base, runtimes.get(name, ""))
         if not run.values:
             yield name, run, []
             continue
-        segment = segments.segment(case, report.machine, run.runtime, run.values)
+        segment = segments.segment(
+            case, report.machine, run.runtime, run.values, gpus.get(name, ())
+        )
         # Without its history, a run must not hide the commits before it from the next one.
         segment = segment if history.is_known else ""
         gated = [*case.gate.thresholds, QUALITY]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.config import Case, name_lookup
 from bot.history.store.record_file import RecordFile
+from bot.host import gpu
 from bot.host.machine import describe
 from bot.results.evidence import Machine
 from bot.results.metrics import PHASES
@@ -19,9 +20,18 @@ def runner_kind(case: Case, machine: Machine) -> str:
     return _short(case.definition, *_hardware(machine)) + "-"
 
 
-def segment(case: Case, machine: Machine, runtime: str, metrics: Collection[str] = ()) -> str:
-    """A runtime that `setup` installs is the commit's choice, and any other is the runner's."""
-    gpus = machine.gpus if case.on_nvidia else []
+def segment(
+    case: Case,
+    machine: Machine,
+    runtime: str,
+    metrics: Collection[str] = (),
+    used: Sequence[str] = (),
+) -> str:
+    """A runtime that `setup` installs is the commit's choice, and any other is the runner's.
+
+    `used` are the GPUs that the case ran on.
+    """
+    gpus = sorted(map(gpu.kind, used))
     phases = [name for name in PHASES if name in metrics]  # a generation is not one call
     return runner_kind(case, machine) + _short(
         gpus, "" if case.benchmark.setup else runtime, *phases

@@ -1,7 +1,8 @@
-"""An NVIDIA GPU, as its driver reports it through NVML."""
+"""A GPU that a worker uses. Of NVIDIA's, the driver tells more through NVML."""
 
 import contextlib
-import os
+import functools
+import re
 from typing import Any
 
 import pynvml
@@ -11,20 +12,16 @@ THROTTLED = 0x4 | 0x8 | 0x20 | 0x40 | 0x80
 
 
 class Gpu:
-    def __init__(self, handle: Any) -> None:
-        self._handle = handle
-        name, driver = pynvml.nvmlDeviceGetName(handle), pynvml.nvmlSystemGetDriverVersion()
-        self.description = f"{name} (GPU {pynvml.nvmlDeviceGetIndex(handle)}, driver {driver})"
-
-    def memory(self) -> tuple[int, int] | None:
-        """Bytes used and free. For the device, as NVML cannot see into a container's processes."""
-        try:
-            memory = pynvml.nvmlDeviceGetMemoryInfo(self._handle)
-        except pynvml.NVMLError:
-            return None
-        return memory.used, memory.free
+    def __init__(self, name: str, uuid: str = "", driver: str = "") -> None:
+        self.uuid, self._handle = uuid, _handles().get(uuid)
+        self.description = f"{name} (driver {driver})" if driver else name
+        if self._handle is not None:
+            index = pynvml.nvmlDeviceGetIndex(self._handle)
+            self.description = f"{name} (GPU {index}, driver {pynvml.nvmlSystemGetDriverVersion()})"
 
     def disturbances(self, own_processes: int) -> list[str]:
+        if self._handle is None:
+            return []
         notes = []
         with contextlib.suppress(pynvml.NVMLError):  # not every board answers
             if len(pynvml.nvmlDeviceGetComputeRunningProcesses(self._handle)) > own_processes:
@@ -35,14 +32,28 @@ class Gpu:
         return notes
 
 
-def find(device: int) -> Gpu | None:
-    """`device` counts as CUDA does, among the visible GPUs. None if NVML cannot tell."""
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    try:
-        wanted = visible.split(",")[device].strip() if visible else str(device)
+def free_memory() -> dict[str, int]:
+    """Bytes by UUID. For whole devices, as NVML cannot see into a container's processes."""
+    free = {}
+    for uuid, handle in _handles().items():
+        with contextlib.suppress(pynvml.NVMLError):
+            free[uuid] = pynvml.nvmlDeviceGetMemoryInfo(handle).free
+    return free
+
+
+def kind(description: str) -> str:
+    """Without the index and the driver's patch, which do not change how fast it is."""
+    return re.sub(r"\((?:GPU \d+, )?(driver \D*\d+)[^()]*\)$", r"(\1)", description)
+
+
+@functools.cache
+def _handles() -> dict[str, Any]:
+    found, count = {}, 0
+    with contextlib.suppress(pynvml.NVMLError):
         pynvml.nvmlInit()
-        if wanted.isdigit():
-            return Gpu(pynvml.nvmlDeviceGetHandleByIndex(int(wanted)))
-        return Gpu(pynvml.nvmlDeviceGetHandleByUUID(wanted))
-    except (pynvml.NVMLError, IndexError):
-        return None
+        count = pynvml.nvmlDeviceGetCount()
+    for index in range(count):
+        with contextlib.suppress(pynvml.NVMLError):  # a job may be denied some
+            handle = pynvml.nvmlDeviceGetHandleByIndex(index)
+            found[pynvml.nvmlDeviceGetUUID(handle).removeprefix("GPU-")] = handle
+    return found

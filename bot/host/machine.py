@@ -13,6 +13,7 @@ from bot.host.cgroups import Cgroups, read_words
 from bot.host.cpus import CPU_FOLDER, usable_cpus
 from bot.results.evidence import Machine
 
+CPU_INFO = Path("/proc/cpuinfo")
 NOTABLE_STEAL = 0.02
 
 
@@ -21,10 +22,13 @@ def free_memory(cgroups: Cgroups) -> float:
 
 
 def describe(gpus: Iterable[str] = ()) -> Machine:
-    about = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    about = CPU_INFO.read_text() if sys.platform == "linux" else ""
     name = re.search(r"^model name\s*: (.+)", about, re.MULTILINE)
     system = f"{platform.system()} {platform.machine()}"
-    cpu = name[1] if name else platform.machine()
+    # Arm has no model name, but a maker and a part for each core.
+    cores = re.findall(r"^CPU implementer\s*: (\w+).*?^CPU part\s*: (\w+)", about, re.M | re.S)
+    parts = [f"{maker}:{part}" for maker, part in sorted(set(cores))]
+    cpu = name[1] if name else " ".join([platform.machine(), *parts])
     cpus = len(usable_cpus(Cgroups()))
     return Machine(system, cpu, cpus, psutil.virtual_memory().total, list(gpus))
 

@@ -60,6 +60,8 @@ def for_user_code(
         # Moves the stack, so that the length of a side's path cannot always favour it.
         "LAGGARD_PADDING": "x" * random.randrange(PAGE),
     }
+    # JAX would take most of the GPU's memory, and leave the other side none.
+    variables.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     if python:
         variables["PATH"] = os.pathsep.join([os.path.dirname(python), variables["PATH"]])
     return variables | dict.fromkeys(THREAD_POOLS if threads else (), str(threads))

@@ -21,12 +21,16 @@ from bot.process.watchdog import guarded
 LAUNCH_TIMEOUT = 120.0
 LARGEST_BATCH = 6
 SESSION = "onnx.session:Session"
+Key = tuple[str | None, bool]
+"""An interpreter, and whether its launchers import the runtime before they fork."""
 
 
 class Launcher:
     """`python` is None for Laggard's own. `options` are those of Popen."""
 
-    def __init__(self, python: str | None, kind: str = SESSION, **options: Any) -> None:
+    def __init__(
+        self, python: str | None, kind: str = SESSION, *, preloads: bool = True, **options: Any
+    ) -> None:
         self._name, self._is_ready = python or sys.executable, False
         # -E: the user's PYTHONPATH is meant for their code, not for our runtime.
         interpreter = [self._name] if python or options else [self._name, "-E"]
@@ -35,6 +39,7 @@ class Launcher:
             with self._channel.far_end as far_end:
                 descriptor = far_end.fileno()
                 command = [*interpreter, str(WORKER_FOLDER / "main.py"), str(descriptor), kind]
+                command += ["preload"] * preloads
                 process = guarded(
                     command, pass_fds=[descriptor], **options or {"env": for_models()}
                 )
@@ -71,23 +76,23 @@ class Launchers:
     """Starts them several at once, on all CPUs, and never while anything is being timed."""
 
     def __init__(self) -> None:
-        self._queues: dict[str | None, list[Launcher]] = defaultdict(list)
-        self._used: set[str | None] = set()
+        self._queues: dict[Key, list[Launcher]] = defaultdict(list)
+        self._used: set[Key] = set()
 
-    def start(self, python: str | None, count: int) -> None:
+    def start(self, python: str | None, count: int, preloads: bool = True) -> None:
         """Have that many on their way, without waiting for them."""
-        queue = self._queues[python]
+        queue = self._queues[python, preloads]
         while len(queue) < count:
-            queue.append(Launcher(python))
+            queue.append(Launcher(python, preloads=preloads))
 
-    def get(self, python: str | None) -> Launcher:
+    def get(self, python: str | None, preloads: bool = True) -> Launcher:
         """This round's launcher for an interpreter."""
-        if not self._queues[python]:
-            self.start(python, min(len(usable_cpus(Cgroups())), LARGEST_BATCH))
+        if not (queue := self._queues[python, preloads]):
+            self.start(python, min(len(usable_cpus(Cgroups())), LARGEST_BATCH), preloads)
         self.settle()
-        self._used.add(python)
-        self._queues[python][0].wait_until_ready()
-        return self._queues[python][0]
+        self._used.add((python, preloads))
+        queue[0].wait_until_ready()
+        return queue[0]
 
     def settle(self) -> None:
         """Wait for those that are starting, which would disturb a measurement."""

@@ -1,13 +1,19 @@
 """Workers that take turns, and the samples that they give."""
 
+import math
 import random
 import statistics
 from collections.abc import Mapping
 from typing import Any
 
+from bot.config import CPU
+from bot.host import gpu
 from bot.process.schedule import Schedule
 from bot.process.worker import Worker
 from bot.results.evidence import Phase
+
+WARM_UP_BATCH, LONGEST_WARM_UP = 0.03, 5.0  # seconds a side
+LEVEL, LEVEL_BATCHES = 0.98, 2
 
 
 class Sampler:
@@ -15,11 +21,18 @@ class Sampler:
 
     def __init__(self, worker: Worker, job: dict[str, Any]) -> None:
         self.worker, self.job = worker, job
+        free = {} if job.get("provider") == CPU else gpu.free_memory()
         self.loaded = worker.ask("load", job=job)
         """What the worker knows of its run before any is timed."""
         calls = self.loaded.pop("calls", {})
         self.call, self.is_sliced = 0.0, False
         self.phases = {name: Phase([], [], calls.get(name, 1)) for name in self.warm_up(1)}
+        self.gpus = [gpu.Gpu(**each) for each in self.loaded.get("gpus", ())]
+        self.loaded["gpus"] = [each.description for each in self.gpus]
+        left = gpu.free_memory() if self.gpus else {}
+        known = {each.uuid for each in self.gpus} & free.keys() & left.keys()
+        self.gpu_memory = {uuid: max(free[uuid] - left[uuid], 0) for uuid in known}
+        self.loaded["gpu_memory"] = sum(self.gpu_memory.values()) if known else None
         self.family_peak = 0
         """Its peak memory together with its children's, if it has any."""
 
@@ -71,6 +84,20 @@ def take(plans: Mapping[Sampler, Schedule]) -> None:
         for sampler, plan in random.sample(list(plans.items()), len(plans)):
             if turn < plan.turns:
                 sampler.take_turn(plan, kept[plan][turn])
+
+
+def warm_up_until_level(samplers: list[Sampler]) -> int:
+    """For a GPU, whose clocks rise and whose kernels get tuned. Gives the calls of each side."""
+    best, made, spent, level = dict.fromkeys(samplers, math.inf), 0, 0.0, 0
+    while level < LEVEL_BATCHES and (spent < LONGEST_WARM_UP or level):
+        calls = math.ceil(WARM_UP_BATCH / (call := max(sampler.call for sampler in samplers)))
+        level += 1
+        for sampler in samplers:
+            sampler.warm_up(calls)
+            level *= sampler.call > best[sampler] * LEVEL
+            best[sampler] = min(best[sampler], sampler.call)
+        made, spent = made + calls, spent + calls * call
+    return made
 
 
 def take_in_slices(samplers: list[Sampler], calls: int, seconds: float) -> None:

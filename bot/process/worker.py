@@ -17,7 +17,7 @@ from bot.process.launchers import Launcher
 
 MAX_ERROR_LENGTH = 1500
 OUT_OF_MEMORY = re.compile(
-    r"out of memory|failed to allocate|bad_alloc|ALLOC_FAILED"
+    r"out ?of ?memory|failed to allocate|bad_alloc|ALLOC_FAILED"
     r"|busy or unavailable",  # a GPU that admits one process at a time
     re.IGNORECASE,
 )

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from bot import units
+from bot.explain import output_wording
 from bot.publish import quality_wording
 from bot.results import changes
 from bot.results.findings import (
@@ -41,7 +42,7 @@ def headline(report: Report) -> str:
         return f"{subject} {fault or 'could not be measured'}"
     if moved := next((finding for finding in report.findings if finding.moved), None):
         nodes = counted(sum(move.nodes for move in moved.moved), "more node")
-        return f"{name(moved.benchmark)} runs {nodes} on the CPU"
+        return f"{name(moved.benchmark)} runs {nodes} on {output_wording.destinations(moved)}"
     if worst.metric == OUTPUTS:
         return f"The outputs of {subject} could not be checked"
     if worst.verdict is Verdict.INCONCLUSIVE:

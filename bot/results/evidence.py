@@ -42,6 +42,7 @@ class Run:
     """Where the batch varies from call to call."""
     sliced: bool = False
     """Whether its calls alternated with the other side's in slices."""
+    gpus: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Move:
-    """The nodes of one type that the head newly runs on the CPU."""
+    """The nodes of one type that the head newly leaves to another provider."""
 
     op_type: str
     nodes: int
@@ -76,3 +76,4 @@ class Move:
     """One of them."""
     provider: str
     """The one that was asked for."""
+    to: str = "CPU"

@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import unfinished
+from .devices import cuda
+from .devices.queues import Queues
 from .run_queue import SharedRunQueue
 from .timing import Timed
 
@@ -24,11 +26,12 @@ class Function(Timed):
         if job["cpus"] and sys.platform == "linux":
             os.sched_setaffinity(0, job["cpus"])
         path, _, name = job["function"].rpartition(":")
-        feed = _feed(job)
+        feed, self._queues, self._is_waiting = _feed(job), Queues(), False
         start = time.perf_counter()
         with reporting():
             prepare = getattr(import_file(path), name, None)
             call = prepare() if callable(prepare) else None
+            self._drain()
         load_time = time.perf_counter() - start
         if not callable(call):
             fault = "returns nothing to call" if callable(prepare) else f"is not defined in {path}"
@@ -37,11 +40,13 @@ class Function(Timed):
         start = time.perf_counter()
         with reporting():
             result = self.phases[""]()
+            self._drain()
             first_run = time.perf_counter() - start
             # Only such a callable pays for having its results searched.
             if unfinished.finish(result):
                 first_run = time.perf_counter() - start
                 self.phases = {"": unfinished.finishing(self.phases[""])}
+            self._wait_in_each_call()
         self.queue, self._reaped = SharedRunQueue(), _reaped()
         shapes = {key: list(item.shape) for key, item in feed.items() if hasattr(item, "shape")}
         return {
@@ -50,13 +55,25 @@ class Function(Timed):
             "shapes": shapes,
             "axes": {key: list(shape) for key, shape in shapes.items()},
             "runtime": getattr(sys.modules.get("onnxruntime"), "__version__", ""),
+            "gpus": cuda.gpus(),
         }
 
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
         with reporting():
             timings = super().time(calls, repeats)
+            self._wait_in_each_call()  # a device may come into use late
         unfinished.refuse_any(self.returned)
         return timings
+
+    def _drain(self) -> bool:
+        """Whether it uses a device that queues work."""
+        uses_device = self._queues.discover()
+        self._queues.wait()
+        return uses_device
+
+    def _wait_in_each_call(self) -> None:
+        if self._drain() and not self._is_waiting:
+            self.phases, self._is_waiting = {"": self._queues.waiting(self.phases[""])}, True
 
     def helpers(self) -> dict[str, Any]:
         """Whether threads, or children that have ended, spoil the count of its waits."""
@@ -110,7 +127,7 @@ def reporting() -> Iterator[None]:
     """An exception's text may hold anything, so it goes to the log and not into a report."""
     try:
         yield
-    except unfinished.UnfinishedError:
+    except (unfinished.UnfinishedError, cuda.DeviceError):
         raise
     except BaseException as error:
         theirs = error.__traceback__

@@ -14,11 +14,11 @@ import sys
 from typing import Any
 
 
-def serve(descriptor: int, kind: str) -> None:
+def serve(descriptor: int, kind: str, preloads: bool) -> None:
     """`kind` names the class that answers the requests, such as "onnx.session:Session"."""
     control = socket.socket(fileno=descriptor)
     # Apple's frameworks do not survive a fork, so there each worker imports for itself.
-    if sys.platform == "linux":
+    if preloads and sys.platform == "linux":
         with contextlib.suppress(Exception):  # the worker meets the same error and reports it
             _answerer(kind)
     gc.freeze()

@@ -12,4 +12,5 @@ if __name__ == "__main__":
     spec = importlib.machinery.ModuleSpec("laggard_worker", None, is_package=True)
     spec.submodule_search_locations = [folder]
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    importlib.import_module("laggard_worker.launcher").serve(int(sys.argv[1]), sys.argv[2])
+    launcher = importlib.import_module("laggard_worker.launcher")
+    launcher.serve(int(sys.argv[1]), sys.argv[2], "preload" in sys.argv[3:])

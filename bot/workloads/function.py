@@ -62,6 +62,7 @@ class Function(UserCode, InWorker):
         return self._graphs[target.side]
 
     def settle(self, samplers: list[Sampler]) -> None:
+        super().settle(samplers)
         helpers = [sampler.worker.ask("helpers") for sampler in samplers]
         has_children = any(own["children"] for own in helpers) or any(
             sampler.worker.processes()[1:] for sampler in samplers
@@ -85,7 +86,7 @@ class Function(UserCode, InWorker):
             with target.blamed():
                 job["feed"] = job["feed"] or self._feed(target.case)
                 # An interpreter of its own, so that no two share a layout or a hash seed.
-                options = {"cwd": target.root, "env": self.environment(target)}
+                options: dict[str, Any] = {"cwd": target.root, "env": self.environment(target)}
                 launcher = Launcher(
                     target.python, job.get("worker", "function:Function"), **options
                 )

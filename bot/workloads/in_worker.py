@@ -13,7 +13,7 @@ from typing import Any
 
 from bot.build.target import Target
 from bot.errors import WorkerKilledError
-from bot.host import machine
+from bot.host import gpu, machine
 from bot.process import schedule, soak, turns
 from bot.process.schedule import Schedule
 from bot.process.turns import Sampler
@@ -124,6 +124,9 @@ class InWorker(Workload):
     def warm_up(self, name: str, samplers: list[Sampler]) -> None:
         """Every process of a case gets the same calls, so that its state is the same."""
         habits = self.habits[name]
+        if habits.warm_up is None and any(sampler.gpus for sampler in samplers):
+            habits.warm_up = turns.warm_up_until_level(samplers)
+            return
         if habits.warm_up is None:
             habits.warm_up = schedule.warm_up_calls(max(sampler.call for sampler in samplers))
         for sampler in samplers if habits.warm_up else ():
@@ -131,6 +134,12 @@ class InWorker(Workload):
 
     def settle(self, samplers: list[Sampler]) -> None:
         """After their last turn: the corrections that are decided for both sides at once."""
+        gpus = {each.description: each for sampler in samplers for each in sampler.gpus}
+        for sampler in samplers if gpus else ():
+            sampler.forget_waits()  # a GPU works on while its process waits for a CPU
+        for description, each in gpus.items():
+            self.context.gpus += [description] * (description not in self.context.gpus)
+            self.context.notes += each.disturbances(own_processes=len(samplers))
 
     def play(self, targets: Sequence[Target], samplers: list[Sampler], plan: Schedule) -> list[Run]:
         turns.take(dict.fromkeys(samplers, plan))
@@ -147,6 +156,10 @@ class InWorker(Workload):
 
     def has_room(self, loaded: Sampler, target: Target, growth: int) -> bool:
         """For a side that is that many bytes larger than the one which is loaded."""
+        free = gpu.free_memory() if loaded.gpus else {}
+        for uuid, taken in loaded.gpu_memory.items():
+            if free.get(uuid, math.inf) < (taken + growth) * MEMORY_MARGIN:
+                return False
         needed = (loaded.peak_memory() + growth) * MEMORY_MARGIN
         return machine.free_memory(self.context.cgroups) >= needed
 

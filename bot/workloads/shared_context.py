@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bot.host import machine
 from bot.host.cgroups import Cgroups
-from bot.host.cpus import usable_cpus
+from bot.host.cpus import Loads, usable_cpus
 from bot.host.lock import host_lock
 from bot.process.scratch_and_launchers import Resources
 from bot.results.evidence import Machine
@@ -16,7 +16,7 @@ class Context:
         self.scratch, self.launchers = resources.scratch, resources.launchers
         self.progress = resources.progress
         self.cgroups = Cgroups()
-        self.cpus = usable_cpus(self.cgroups)
+        self.cpus, self._loads = usable_cpus(self.cgroups), Loads()
         self.gpus: list[str] = []
         """Those that have been used."""
         self.notes: list[str] = []
@@ -28,6 +28,7 @@ class Context:
     @contextlib.contextmanager
     def exclusive(self) -> Iterator[None]:
         with host_lock(self.progress):
+            self.cpus = usable_cpus(self.cgroups, self._loads.busy())
             counters = machine.Counters(self.cgroups)
             yield
             self.notes += counters.disturbances()

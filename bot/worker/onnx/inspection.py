@@ -11,9 +11,8 @@ import onnxruntime as ort
 from .. import value_file
 from ..counterparts import counterparts
 from . import binding, tensors
+from .providers import CPU
 from .tensors import Tensors
-
-CPU = "CPUExecutionProvider"
 
 
 def configure(options: Any, job: dict[str, Any]) -> None:
@@ -64,10 +63,7 @@ def inspect(
 
 def _run(session: Any, feed: Tensors) -> tuple[Tensors, dict[str, str]]:
     """Each output's values, and its outline."""
-    options = ort.RunOptions()
-    # A captured CUDA graph would be replayed on the timed call's buffers.
-    options.add_run_config_entry("gpu_graph_id", "-1")
-    results = binding.outputs(session, feed, options).items()
+    results = binding.outputs(session, feed).items()
     return (
         {name: _array(result) for name, result in results},
         {name: _outline(result) for name, result in results},

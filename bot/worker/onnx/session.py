@@ -11,15 +11,15 @@ from typing import Any
 import onnxruntime as ort
 
 from .. import scenarios, value_file
+from ..devices import cuda
 from ..inputs import shapes
 from ..inputs.feed import feed_for, shapes_of
 from ..run_queue import RunQueue
 from ..scenarios import single_call  # noqa: F401  here, so that no fork has to import it
 from ..timing import Timed
 from ..wording import UNUSED_PROVIDER
-from . import binding, inspection
+from . import binding, inspection, providers
 from . import options as user_options
-from .binding import CUDA, TENSORRT
 
 OPTIMIZATION = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,
@@ -40,7 +40,7 @@ class Session(Timed):
 
     def open(self, job: dict[str, Any]) -> dict[str, Any]:
         """Only that, as stored inputs are read by the model's signature."""
-        self.session = _open(job, _providers(job["provider"], job["provider_options"]))
+        self.session = _open(job, providers.find(job))
         return {
             "inputs": {item.name: item.type for item in self.session.get_inputs()},
             "outputs": {item.name: item.type for item in self.session.get_outputs()},
@@ -57,10 +57,10 @@ class Session(Timed):
     def load(self, job: dict[str, Any]) -> dict[str, Any]:
         if job["cpus"] and sys.platform == "linux":
             os.sched_setaffinity(0, job["cpus"][:1])
-        providers = _providers(job["provider"], job["provider_options"])
+        provider = providers.find(job)
         user_options.library_files(job)  # importing a module is no part of loading the model
         start = time.perf_counter()
-        self.session = _open(job, providers)
+        self.session = _open(job, provider)
         load_time = time.perf_counter() - start
         nodes = inspection.placement(self.session)
         if job["must_be_used"] and nodes and all(n["provider"] != job["provider"] for n in nodes):
@@ -97,7 +97,8 @@ class Session(Timed):
             "mean_batch": self.scenario.mean_batch,
             "calls": self.scenario.calls,
             "providers": self.session.get_providers(),
-            "runtime": ort.__version__,
+            "runtime": ort.__version__ + provider.version,
+            "gpus": provider.gpus or cuda.gpus(),
         }
 
     def rewind(self) -> dict[str, Any]:
@@ -121,23 +122,7 @@ class Session(Timed):
         return inspection.inspect(self.session, self.scenario.feed, **request)
 
 
-def _providers(provider: str, options: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    available = ort.get_available_providers()
-    if provider not in available:
-        raise ValueError(
-            f"{provider} was asked for, but onnxruntime {ort.__version__} offers only "
-            f"{', '.join(available)}. Set `python` to an interpreter whose build has it, "
-            "such as onnxruntime-gpu for CUDA and TensorRT."
-        )
-    if provider in (CUDA, TENSORRT) and hasattr(ort, "preload_dlls"):
-        ort.preload_dlls()
-    providers = [(provider, options)]
-    if provider == TENSORRT:  # the nodes that TensorRT cannot take stay on the same GPU
-        providers.append((CUDA, {"device_id": options["device_id"]}))
-    return providers
-
-
-def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> Any:
+def _open(job: dict[str, Any], provider: providers.Provider) -> Any:
     ort.set_seed(job["seed"])
     options = ort.SessionOptions()
     options.log_severity_level = FATAL_ONLY  # its errors are raised too, and some are expected
@@ -150,16 +135,18 @@ def _open(job: dict[str, Any], providers: list[tuple[str, dict[str, Any]]]) -> A
     user_options.apply(options, job)
     inspection.configure(options, job)
     try:
-        session = ort.InferenceSession(job["model"], options, providers, enable_fallback=False)
+        built_in = provider.attach(options)
+        session = ort.InferenceSession(job["model"], options, built_in, enable_fallback=False)
     except Exception as error:
+        advice = providers.advice(error, provider.name) or user_options.advice(error, job)
         raise ValueError(
-            f"The model could not be loaded. {user_options.advice(error, job)} "
-            f"ONNX Runtime said: {error}"
+            f"The model could not be loaded. {advice} ONNX Runtime said: {error}"
         ) from error
     session.disable_fallback()
     if job["provider"] not in session.get_providers():
         raise ValueError(
             f"{job['provider']} was asked for, but the session runs on "
-            f"{', '.join(session.get_providers())}. The log names the library or driver it lacks."
+            f"{', '.join(session.get_providers())}. The log names the library or driver it lacks. "
+            f"{providers.remedy(provider.name)}."
         )
     return session

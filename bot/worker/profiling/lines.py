@@ -1,5 +1,6 @@
 """Answers the requests for a function's profile by line."""
 
+import os
 import sys
 import threading
 from typing import Any
@@ -11,6 +12,7 @@ from . import line_memory, line_times
 
 class WithLines(Function):
     def load(self, job: dict[str, Any]) -> dict[str, Any]:
+        os.environ["CUDA_LAUNCH_BLOCKING"] = "1"  # or a line would cost only its launches
         self._waits = RunQueue(str(threading.get_native_id()))
         self._times, self._idle = (line_times.LineTimes(self._waits) for _ in range(2))
         if job["subject"] == "peak":

@@ -21,6 +21,7 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         "stream": settings.stream and dict(settings.stream),
         "feed": "",
         "provider": case.provider,
+        "device": settings.device,
         "provider_options": _provider_options(target, scratch),
         "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
         # Other providers and parallel mode start threads, which one CPU would strangle.
@@ -41,7 +42,7 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
     } | generation.describe(case)
 
 
-def device(case: Case) -> int:
+def _cuda_device(case: Case) -> int:
     named = str(case.benchmark.provider_options.get(case.provider, {}).get("device_id", ""))
     return int(named) if named.isdigit() else case.benchmark.device
 
@@ -50,7 +51,7 @@ def _provider_options(target: Target, scratch: Path) -> dict[str, Any]:
     case = target.case
     options = dict(case.benchmark.provider_options.get(case.provider, {}))
     if case.on_nvidia:
-        options["device_id"] = device(case)
+        options["device_id"] = _cuda_device(case)
     if case.provider == TENSORRT:
         # TensorRT's own key ignores the weights, so base and head would share one engine.
         identity = repr(

@@ -7,17 +7,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bot.build.target import Target
-from bot.config import CPU, Case
+from bot.config import CPU
 from bot.config.cases import PATH
 from bot.errors import BenchmarkError
 from bot.formats import onnx_model
-from bot.host import gpu
 from bot.process import turns
 from bot.process.schedule import Schedule
 from bot.process.turns import Sampler
 from bot.process.worker import Worker
 from bot.results.evidence import Pair, Run
-from bot.workloads.in_worker import MEMORY_MARGIN, InWorker
+from bot.workloads.in_worker import InWorker
 from bot.workloads.onnx import edited_copies, session_settings
 from bot.workloads.onnx.inspection import Inspector
 from bot.workloads.shared_context import Context
@@ -36,10 +35,9 @@ class Sessions(InWorker):
         self._checked: set[object] = set()
         self._short_contexts: set[str] = set()
         self._seed = random.getrandbits(31)
-        self._gpus: dict[int, gpu.Gpu | None] = {}
 
     def expect(self, target: Target, rounds: int) -> None:
-        if target.python is None:
+        if target.python is None and not target.case.on_nvidia:
             self.context.launchers.start(None, rounds)
 
     def next_round(self) -> None:
@@ -47,7 +45,8 @@ class Sessions(InWorker):
 
     def worker(self, target: Target) -> contextlib.closing[Worker]:
         with target.blamed():
-            launcher = self.context.launchers.get(target.python)
+            # Some builds start CUDA when they are imported, and CUDA does not survive a fork.
+            launcher = self.context.launchers.get(target.python, not target.case.on_nvidia)
         timeout, blame = target.case.benchmark.timeout, (target.side, target.root)
         return contextlib.closing(Worker(launcher, timeout, "model", CRASH, blame))
 
@@ -58,7 +57,7 @@ class Sessions(InWorker):
     @contextlib.contextmanager
     def sampler(self, target: Target, **wishes: Any) -> Iterator[Sampler]:
         session = session_settings.describe(target, self.context.cpus, self.context.scratch)
-        job, device = self.job(target) | session | {"seed": self._seed}, self._gpu(target.case)
+        job = self.job(target) | session | {"seed": self._seed}
         if target.case.stored:
             job["feed"] = self._feed(target, job)
         if target.case.path and not job["hints"]:  # a path has the sizes of its case
@@ -67,10 +66,7 @@ class Sessions(InWorker):
             outline = onnx_model.outline(target.files[0])
             if target.side and outline and outline.draws:
                 job["model"] = str(edited_copies.seeded(target, self._seed, self.context.scratch))
-            before = device and device.memory()
             sampler = self._start(target, job | wishes, cleanup)
-            if before and (after := device and device.memory()):
-                sampler.loaded["gpu_memory"] = max(after[0] - before[0], 0)
             yield sampler
             if target.side and "profile" not in wishes:  # once it has been measured
                 self.inspectors[target.case.name].visit(target.side, sampler)
@@ -113,16 +109,7 @@ class Sessions(InWorker):
         if plan.slice and samplers[1:] and case.provider == CPU:
             turns.take_in_slices(samplers, plan.turns, plan.slice)
             return list(map(self.result, targets, samplers))
-        runs = super().play(targets, samplers, plan)
-        if device := self._gpu(case):
-            self.context.notes += device.disturbances(own_processes=len(samplers))
-        return runs
-
-    def has_room(self, loaded: Sampler, target: Target, growth: int) -> bool:
-        device = self._gpu(target.case)
-        needed = (loaded.loaded.get("gpu_memory", 0) + growth) * MEMORY_MARGIN
-        is_full = device and (memory := device.memory()) and memory[1] < needed
-        return not is_full and super().has_room(loaded, target, growth)
+        return super().play(targets, samplers, plan)
 
     def _feed(self, target: Target, job: dict[str, Any]) -> str:
         """The base is not held to outputs that the head stores, even when it takes its place."""
@@ -137,11 +124,3 @@ class Sessions(InWorker):
                 self._feeds[key] = feeds.for_model(target, worker, job, self.context, checks)
             self._checked |= {check} if checks else set()
         return self._feeds[key]
-
-    def _gpu(self, case: Case) -> gpu.Gpu | None:
-        if not case.on_nvidia:
-            return None
-        if (device := session_settings.device(case)) not in self._gpus:
-            found = self._gpus[device] = gpu.find(device)
-            self.context.gpus += [found.description] if found else []
-        return self._gpus[device]

@@ -1,0 +1,1 @@
+"""GPUs, as their drivers show them from inside the process that uses them."""
