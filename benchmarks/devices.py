@@ -53,7 +53,7 @@ def main(options):
             continue
         with tempfile.TemporaryDirectory() as scratch:
             commit_sides(folder := Path(scratch), kind)
-            for truth in ("unchanged", "slower"):
+            for truth in ("unchanged", "slower") if options.trials else ():
                 trials = [judge(folder, truth) for _ in range(options.trials)]
                 verdicts, seconds, reports = zip(*trials, strict=True)
                 changes = [report["findings"][0]["change"] or 0 for report in reports]

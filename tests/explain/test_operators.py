@@ -10,7 +10,14 @@ from hypothesis import strategies as st
 from support import models
 from support.traces import made_up, profiled
 
-from bot.explain import cause_wording, graph_diff, node_matching, operators, placement
+from bot.explain import (
+    cause_wording,
+    graph_diff,
+    node_matching,
+    operators,
+    output_wording,
+    placement,
+)
 from bot.results.explanation import Doubt, Kind, Split
 from bot.results.findings import Finding, Verdict
 from bot.results.outputs import Placed
@@ -216,4 +223,23 @@ def test_the_sentence_divides_a_slowdown_between_model_and_runtime():
     finding = Finding("m", "latency", Verdict.SLOWER, split=Split(("1.24", "1.32"), 0.1, -0.02))
     assert cause_wording.why(finding) == (
         "the model accounts for +10% and onnxruntime `1.24` → `1.32` for −2.0%."
+    )
+
+
+def test_nodes_that_tensorrt_leaves_to_cuda_are_reported():
+    base, head = (
+        [
+            Placed(f"n{i}", kind, f"{place}ExecutionProvider")
+            for i, (kind, place) in enumerate(nodes)
+        ]
+        for nodes in (
+            [("Conv", "Tensorrt"), ("Einsum", "Tensorrt"), ("Det", "CPU")],
+            [("Conv", "Tensorrt"), ("Einsum", "CUDA"), ("Det", "CPU")],
+        )
+    )
+    finding = Finding(
+        "m", "latency", Verdict.UNCHANGED, moved=placement.moves(base, head, "Tensorrt")
+    )
+    assert output_wording.moves(finding).startswith(
+        "Now on `CUDA` instead of `Tensorrt`: 1 `Einsum`"
     )

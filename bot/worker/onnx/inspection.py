@@ -6,7 +6,6 @@ import os
 from typing import Any
 
 import numpy as np
-import onnxruntime as ort
 
 from .. import value_file
 from ..counterparts import counterparts
@@ -96,7 +95,6 @@ def _described(session: Any, feed: Tensors, outputs: Tensors) -> dict[str, Any]:
         ]
 
     return {
-        "runtime": ort.__version__,
         "inputs": summaries(session.get_inputs(), feed),
         "outputs": summaries(session.get_outputs(), outputs),
         "nodes": placement(session),

@@ -58,6 +58,7 @@ class Session(Timed):
         if job["cpus"] and sys.platform == "linux":
             os.sched_setaffinity(0, job["cpus"][:1])
         provider = providers.find(job)
+        self._runtime = ort.__version__ + provider.version
         user_options.library_files(job)  # importing a module is no part of loading the model
         start = time.perf_counter()
         self.session = _open(job, provider)
@@ -97,7 +98,7 @@ class Session(Timed):
             "mean_batch": self.scenario.mean_batch,
             "calls": self.scenario.calls,
             "providers": self.session.get_providers(),
-            "runtime": ort.__version__ + provider.version,
+            "runtime": self._runtime,
             "gpus": provider.gpus or cuda.gpus(),
         }
 
@@ -119,7 +120,8 @@ class Session(Timed):
         return {"shapes": {}}
 
     def inspect(self, **request: Any) -> dict[str, Any]:
-        return inspection.inspect(self.session, self.scenario.feed, **request)
+        found = inspection.inspect(self.session, self.scenario.feed, **request)
+        return found | {"runtime": self._runtime}
 
 
 def _open(job: dict[str, Any], provider: providers.Provider) -> Any:
