@@ -3,7 +3,7 @@
 import functools
 import hashlib
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.config import Case
@@ -30,6 +30,8 @@ class Target:
     """Its own copy of the stored case, whose outputs `quality` may be held against."""
     rubric: str = ""
     """A hash of that function's file, or of that stored case."""
+    stages: dict[str, tuple[Path, ...]] = field(default_factory=dict)
+    """For a pipeline, the model and weights of each."""
 
     @property
     def root(self) -> Path:

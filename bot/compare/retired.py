@@ -60,6 +60,8 @@ def _point(benchmark: str, case: Case) -> object:
         case.threads,
         case.runtime,
         case.rows,
+        case.callers,
+        case.prompt_tokens,
         *sorted(case.dims.items()),
     )
 

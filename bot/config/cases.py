@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from bot.config import startup
-from bot.config.schema import Benchmark
+from bot.config.schema import Benchmark, Generation
 from bot.config.session_options import Libraries
 from bot.config.values import CPU, CUDA, PROVIDERS, TENSORRT
 from bot.results.metrics import OF_HARNESSES, PHASES, QUALITY, Gate
 from bot.results.short_hash import digest
 
 GATED_BY_DEFAULT = ("latency", "mean", "peak_memory")
+GATED_UNDER_LOAD = ("throughput", "p95")
 DEFINING_KEYS = (
     *("function", "command", "format", "better", "inputs"),
-    *("device", "io_binding", "optimization", "shapes", "ranges", "values", "generate", "stream"),
+    *("device", "io_binding", "optimization", "shapes", "ranges", "values", "stream"),
     *("session_options", "libraries"),
 )
 ON_GPUS = (CUDA, TENSORRT, PROVIDERS["webgpu"])
@@ -40,6 +41,9 @@ class Case:
     """Without the defaults, which may name axes and inputs that only other models have."""
     rows: int | None = None
     runtime: str = ""
+    callers: int = 0
+    """0 without `concurrency`."""
+    prompt_tokens: int | None = None
     picked: tuple[str, ...] = ()
     """The names of the only parts to measure."""
     part: str = ""
@@ -76,7 +80,7 @@ class Case:
         if not (function := self.benchmark.reference):
             return None
         case = self.with_settings(model="", function=function)
-        return replace(case, name=f"{self.name} (reference)", provider="", runtime="")
+        return replace(case, name=f"{self.name} (reference)", provider="", runtime="", callers=0)
 
     @property
     def on_nvidia(self) -> bool:
@@ -99,9 +103,15 @@ class Case:
         return settings.stream.steps if settings.stream else TRAFFIC_ROUND * bool(settings.traffic)
 
     @property
+    def generation(self) -> dict[str, int | None]:
+        plan = self.benchmark.generate
+        new_tokens = (plan if isinstance(plan, Generation) else Generation()).new_tokens
+        return {"prompt_tokens": self.prompt_tokens, "new_tokens": new_tokens}
+
+    @property
     def is_larger_size(self) -> bool:
         """Whether its sweep has a smaller one."""
-        sweeps = [(self.rows, self.benchmark.rows)]
+        sweeps = [(self.rows, self.benchmark.rows), (self.prompt_tokens, self.benchmark.prompts)]
         sweeps += [(size, self.benchmark.sizes[axis]) for axis, size in self.dims.items()]
         return any(size and size > min(sizes) for size, sizes in sweeps)
 
@@ -121,12 +131,15 @@ class Case:
             "dims": (self.dims, {}),
             "traffic": (settings.traffic, {}),
             "rows": (self.rows, None),
+            "concurrency": (self.callers, 0),
+            "generate": (self.generation if settings.generate else settings.generate, None),
         }
         return {key: value for key, (value, default) in values.items() if value != default}
 
     @property
     def gate(self) -> Gate:
         settings, gated = self.benchmark, [*GATED_BY_DEFAULT, *self.phases]
+        gated += GATED_UNDER_LOAD if self.callers else ()
         if self.reported:  # a harness's mean still holds the time that other work took
             gated = [self.reported[0], *{"peak_memory"}.intersection(self.reported)]
         floors = {
@@ -151,10 +164,11 @@ class Case:
 
     def outgrows(self, other: "Case") -> bool:
         """Whether it differs from the other only by sizes that are no smaller."""
-        same = ("own", "provider", "threads", "runtime", "part")
+        same = ("own", "provider", "threads", "runtime", "part", "callers")
         return (
             all(getattr(self, key) == getattr(other, key) for key in same)
             and (self.rows or 0) >= (other.rows or 0)
+            and (self.prompt_tokens or 0) >= (other.prompt_tokens or 0)
             and all(size >= other.dims[axis] for axis, size in self.dims.items())
         )
 
@@ -200,6 +214,8 @@ class Case:
         is_own = metric in self.own.thresholds or metric in self.own.limits
         if metric in PHASES:
             return is_own or metric in self.phases
+        if metric == "throughput" and self.callers:
+            return True
         if metric == "gpu_memory":
             has_gpu = set(ON_GPUS) & set(self.benchmark.providers)
             return self.provider in ON_GPUS or (is_own and not has_gpu)

@@ -6,9 +6,9 @@ from typing import Any
 
 from bot import units
 from bot.config import quality, startup
-from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT, Case
+from bot.config.cases import DEFINING_KEYS, GATED_BY_DEFAULT, GATED_UNDER_LOAD, Case
 from bot.config.schema import STORED_TOLERANCE, Benchmark
-from bot.results.metrics import DEFAULT_BUDGET, METRICS, QUALITY
+from bot.results.metrics import DEFAULT_BUDGET, METRICS, PHASES, QUALITY
 from bot.words import name
 
 RECIPE = ("model", "setup", "python", "runtimes", "provider_options", "results")
@@ -52,7 +52,8 @@ def _threshold(settings: Benchmark, metric: str, may_be_main: bool = False) -> f
         return (settings.quality and settings.threshold_of(metric)) or math.inf
     if _has_floor(settings, metric) and not (settings.format and may_be_main):
         return startup.THRESHOLD
-    is_gated = metric in GATED_BY_DEFAULT
+    under_load = GATED_UNDER_LOAD if settings.concurrency else ()
+    is_gated = metric in (*GATED_BY_DEFAULT, *PHASES, *under_load)
     if settings.format:
         is_gated = (is_gated or may_be_main) and metric not in OF_SAMPLES
     return settings.thresholds.get(metric, settings.threshold if is_gated else None) or math.inf
@@ -89,7 +90,7 @@ def describe(case: Case, old: Case) -> Iterator[str]:
         yield f"It replaces the default `budget` of {subject} with {new.budget:g} s."
     keys = [
         key
-        for key in (*RECIPE, *DEFINING_KEYS)
+        for key in (*RECIPE, *DEFINING_KEYS, "generate", "concurrency")
         if key not in told and getattr(new, key) != getattr(old.benchmark, key)
     ]
     if old.name in case.names:

@@ -38,14 +38,14 @@ from bot.config.values import (
 from bot.results.metrics import QUALITY
 
 LONGEST_NAME = 200
-MOST_TOKENS, MOST_STEPS = 1_000_000, 100_000
+MOST_TOKENS, MOST_STEPS, MOST_CALLERS = 1_000_000, 100_000, 256
 STORED_TOLERANCE = 1e-3
 """For expected outputs that are stored, where no `tolerance` is set."""
 KINDS = {
     "model": {
         *("providers", "provider_options", "device", "io_binding", "optimization", "tolerance"),
         *("dims", "shapes", "ranges", "inputs", "rows", "reference", "values", "generate"),
-        *("session_options", "libraries", "quality", "stream"),
+        *("session_options", "libraries", "quality", "stream", "concurrency"),
     },
     "function": {"inputs", "rows"},
     "command": {"format", "results", "better", "profile"},
@@ -66,7 +66,7 @@ class Table(BaseModel):
 
 
 class Generation(Table):
-    prompt_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] | None = None
+    prompt_tokens: Annotated[list[Annotated[int, Field(ge=1, le=MOST_TOKENS)]], *SWEEP] = []
     new_tokens: Annotated[int, Field(ge=2, le=MOST_TOKENS)] = 32
 
 
@@ -128,6 +128,7 @@ class Settings(Table):
     values: dict[str, Values] = {}
     generate: Annotated[Generation | bool | None, WrapValidator(_table_or_switch)] = None
     stream: Stream | None = None
+    concurrency: Annotated[list[Annotated[int, Field(ge=1, le=MOST_CALLERS)]], *SWEEP] = []
     threshold: Percent = 0.03
     thresholds: Thresholds = {}
     limits: Limits = {}
@@ -146,6 +147,11 @@ class Settings(Table):
     def sizes(self) -> dict[str, list[int]]:
         """The sweep of each axis. One that varies stands at its highest."""
         return {a: s.between[1:] if isinstance(s, Between) else s for a, s in self.dims.items()}
+
+    @property
+    def prompts(self) -> list[int]:
+        """The sweep of their lengths."""
+        return self.generate.prompt_tokens if isinstance(self.generate, Generation) else []
 
     def threshold_of(self, metric: str) -> float | None:
         """None where it is switched off."""

@@ -61,6 +61,8 @@ def _axes(benchmark: Benchmark) -> list[Sequence[Any]]:
         list(benchmark.runtimes) or [""],
         benchmark.providers if is_model else [""],
         thread_counts(benchmark),
+        benchmark.concurrency or [0],
+        benchmark.prompts or [None],
         benchmark.rows or [None],
         *benchmark.sizes.values(),
     ]
@@ -69,10 +71,11 @@ def _axes(benchmark: Benchmark) -> list[Sequence[Any]]:
 def _sweep(benchmark: Benchmark, own: Benchmark) -> Iterator[Case]:
     axes = _axes(benchmark)
     is_named = [bool(benchmark.runtimes), *(len(axis) > 1 for axis in axes[1:])]
-    for runtime, provider, threads, rows, *sizes in itertools.product(*axes):
+    for runtime, provider, threads, callers, prompt, rows, *sizes in itertools.product(*axes):
         dims = dict(zip(benchmark.dims, sizes, strict=True))
         labels = [runtime, provider_label(provider), f"threads={threads}"]
+        labels += [f"concurrency={callers}", f"prompt_tokens={prompt}"]
         labels += [f"{axis}={size}" for axis, size in [("rows", rows), *dims.items()]]
         swept = ",".join(itertools.compress(labels, is_named))
         name = f"{benchmark.name}[{swept}]" if swept else benchmark.name
-        yield Case(name, benchmark, provider, threads, dims, own, rows, runtime)
+        yield Case(name, benchmark, provider, threads, dims, own, rows, runtime, callers, prompt)

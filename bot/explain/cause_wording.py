@@ -49,7 +49,8 @@ def why(finding: Finding) -> str:
         if detail.doubt in (Doubt.LAUNCH_TIMES, Doubt.NOT_LATENCY) and detail.differences:
             clauses[-1] += f", but the graph differs: {_phrase(detail.differences[0])}"
     if detail and detail.phase in PHASES and clauses:
-        clauses[-1] = f"{PHASES[detail.phase]}, {clauses[-1]}"
+        file = f", in {name(detail.file)}" if detail.file else ""
+        clauses[-1] = f"{PHASES[detail.phase]}{file}, {clauses[-1]}"
     if detail and finding.code:
         clauses[-1] = f"in ONNX Runtime, {clauses[-1]}"
     return "; ".join(clauses) + "." * bool(clauses)

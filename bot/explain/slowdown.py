@@ -85,8 +85,12 @@ class Explainer:
         accounts = {}
         for finding in list(filter(_is_slower, grown)) or grown[:is_slower]:
             sides = (_in_phase(target, finding.metric) for target in (self.base, self.head))
-            found = Explainer(self.workload, *sides)._settled_account(finding)
-            detail = replace(found.explanation, phase=finding.metric)
+            by_file = {
+                name: Explainer(self.workload, *own)._settled_account(finding)
+                for name, own in self.workload.by_file(*sides).items()
+            }
+            file, found = min(by_file.items(), key=lambda each: each[1].explanation.left_over)
+            detail = replace(found.explanation, phase=finding.metric, file=file)
             accounts[finding.metric] = replace(found, explanation=detail)
         return accounts
 
@@ -112,6 +116,9 @@ class Explainer:
         by_mean, change = slower.metric in TIMED_BY_PROFILE[1:], slower.change or 0.0
         if usual := slower.base if self.workload.profiles_its_samples else None:
             increase = usual * change
+            # An encoder and its decoder share the prompt's time.
+            is_shared = "encoder" in self.head.stages and slower.metric != "per_token"
+            usual = None if is_shared else usual
         elif slower.code:
             increase = slower.code.increase
         else:  # If inference made a whole command slower, it grew by at least the same fraction.

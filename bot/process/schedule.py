@@ -9,7 +9,7 @@ from bot.config import Case
 from bot.results.metrics import LONG_CALL, METRICS, Gate
 
 WARM_UP = 0.005
-TURN = 0.004
+TURN, SHARED_TURN = 0.004, 0.025
 PAIRED = 0.02
 SHORTEST_ALONE, LONGEST_ALONE = 0.08, 0.3
 # After the other side's turn the caches are cold. A longer call refills them as it goes anyway.
@@ -55,13 +55,16 @@ def plan(call: float, load_time: float, case: Case, seconds: float = PAIRED) -> 
     is_short = call < LONGEST_COLD_CALL
     kept = min(max(round(TURN / call), 2), MOST_CALLS_A_TURN) if is_short else 1
     dropped = min(math.ceil(COLD / call), kept) if is_short else 0
+    if case.callers > 1:  # a turn's edges are not kept, so it must be long
+        kept = case.callers * min(max(round(SHARED_TURN / call), 2), MOST_CALLS_A_TURN)
+        call, dropped = call / case.callers, 0
     # A process that was dear to start should be used for about as long.
     wanted = min(round(max(seconds, load_time) / (call * kept)), MOST_TURNS)
     if case.part:
         wanted = min(wanted, MOST_CALLS_OF_A_PART // kept)
     fewest = FEWEST_TURNS if is_short else FEWEST_LONG_TURNS
     # Elsewhere the processes may not share a clock.
-    is_sliced = call > LONG_CALL and sys.platform == "linux"
+    is_sliced = call > LONG_CALL and case.callers < 2 and sys.platform == "linux"
     turns = max(wanted, fewest, math.ceil(_needed_calls(case.gate) / kept))
     if case.round:  # any of its calls may be the slow one
         turns, dropped = max(turns, math.ceil(case.round / kept)), 0

@@ -43,6 +43,8 @@ class Run:
     sliced: bool = False
     """Whether its calls alternated with the other side's in slices."""
     gpus: list[str] = field(default_factory=list)
+    callers: int = 0
+    """Under `concurrency`, how many calls were under way at any time."""
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,8 @@ class Explanation:
     doubt: Doubt | None = None
     phase: str = ""
     """The metric of the part of a generation that was profiled."""
+    file: str = ""
+    """In a pipeline, the one that was profiled."""
     stage: tuple[str, float] | None = None
     """For a longer load: the stage that grew most, and by how much."""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot.results.evidence import Pair, Run
-from bot.results.metrics import METRICS, OF_HARNESSES
+from bot.results.metrics import METRICS
 from bot.results.spread import spread
 
 LEAST_SHARE = 0.2
@@ -111,11 +111,12 @@ def _batch(run: Run) -> float:
     return run.rows or run.mean_batch or next(stacked, 1 if run.providers else 0)
 
 
-def _mean(run: Run) -> float:
-    return statistics.fmean(undisturbed(run))
+def _rate(run: Run) -> float:
+    """Calls a second. By Little's law, as no caller rests between its calls."""
+    return max(run.callers, 1) / statistics.fmean(undisturbed(run))
 
 
-_NOT_OF_CALLS = {"load_time", "first_run", "peak_memory", "gpu_memory", "model_size", *OF_HARNESSES}
+_NOT_OF_CALLS = {"load_time", "first_run", "peak_memory", "gpu_memory", "model_size"}
 # Tails need every sample. The rest are medians over processes, as each has an offset of its own.
 _POOLED: dict[str, Callable[[list[float]], float]] = {
     "stddev": spread,
@@ -127,8 +128,9 @@ _POOLED: dict[str, Callable[[list[float]], float]] = {
 }
 _OF_PROCESS: dict[str, Callable[[Run], float | None]] = {
     "latency": lambda run: statistics.median(undisturbed(run)),
-    "samples_per_second": lambda run: _batch(run) / _mean(run),
-    "tokens_per_second": lambda run: run.tokens / _mean(run),
+    "throughput": lambda run: run.callers and _rate(run),
+    "samples_per_second": lambda run: _batch(run) * _rate(run),
+    "tokens_per_second": lambda run: run.tokens * _rate(run),
     "load_time": lambda run: run.load_time,
     "first_run": lambda run: run.first_run,
     "peak_memory": lambda run: run.peak_memory,

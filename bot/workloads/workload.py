@@ -123,6 +123,10 @@ class Workload(Protocol):
         """One of each side, of equally many calls. `again` asks for fresh ones."""
         return []
 
+    def by_file(self, base: Target, head: Target) -> dict[str, Sides]:
+        """Where several files have a profile each: the sides as seen from each, by its name."""
+        return {"": Sides(base, head)}
+
     def has_stacks(self, case: Case) -> bool:
         return False
 

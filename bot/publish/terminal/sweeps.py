@@ -67,11 +67,12 @@ def results(cases: Sequence[Case], report: Report) -> list[SweepResult]:
 
 def _result(case: Case, name: str, evidence: Evidence | None, has_failed: bool) -> SweepResult:
     runs, reference = (evidence.alone, evidence.reference) if evidence else ([], [])
+    sizes = {"rows": case.rows, "concurrency": case.callers, "prompt_tokens": case.prompt_tokens}
     return SweepResult(
         name,
         case.own.name,
         name.removeprefix(case.name)[1:-1],
-        ({"rows": case.rows} if case.rows else {}) | case.dims,
+        {key: size for key, size in sizes.items() if size} | case.dims,
         case.runtime,
         case.provider.removesuffix(SUFFIX).lower(),
         case.threads,

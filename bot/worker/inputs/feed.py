@@ -21,12 +21,7 @@ def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
         signature = {item.name: item.shape for item in session.get_inputs()}
         return resizing.resize(value_file.load(job["feed"]), signature, job["rows"], job["dims"])
     known_as = {name: job["renamed"].get(name, name) for name in signature}
-    for name in job["required_inputs"]:
-        if name not in known_as.values():
-            raise ValueError(
-                f"`shapes`, `ranges` or `values` names the input {name!r}, which the model does "
-                f"not have. Its inputs: {', '.join(signature)}."
-            )
+    require_inputs(list(known_as.values()), job["required_inputs"])
     resolved = shapes.resolve(signature, job["dims"], job["shapes"], job["hints"])
     if job["rows"]:
         shapes.set_rows(signature, resolved, job["rows"])
@@ -38,3 +33,12 @@ def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
         is_fixed = name in job["values"]
         feed[item.name] = generated.fixed(name, job["values"][name], tensor) if is_fixed else tensor
     return feed
+
+
+def require_inputs(present: list[str], wanted: list[str]) -> None:
+    for name in wanted:
+        if name not in present:
+            raise ValueError(
+                f"`shapes`, `ranges` or `values` names the input {name!r}, which the model does "
+                f"not have. Its inputs: {', '.join(dict.fromkeys(present))}."
+            )

@@ -60,6 +60,20 @@ def inspect(
     return {**_described(session, feed, outputs), "gaps": gaps}
 
 
+def inspect_all(calls: dict[str, tuple[Any, Tensors]], exchange: str) -> dict[str, Any]:
+    """As one call, in which each name starts with the label of its session."""
+    whole: dict[str, Any] = {"inputs": [], "outputs": [], "gaps": {}}
+    for label, (session, feed) in calls.items():
+        os.makedirs(folder := os.path.join(exchange, label), exist_ok=True)
+        found, start = inspect(session, feed, folder), f"{label}/" if label else ""
+        for part in ("inputs", "outputs"):
+            whole[part] += [each | {"name": start + each["name"]} for each in found[part]]
+        whole["gaps"] |= {start + name: gap for name, gap in found.get("gaps", {}).items()}
+    placed = list(map(placement, dict.fromkeys(session for session, _ in calls.values())))
+    nodes = None if None in placed else [node for own in placed for node in own or ()]
+    return whole | {"nodes": nodes}
+
+
 def _run(session: Any, feed: Tensors) -> tuple[Tensors, dict[str, str]]:
     """Each output's values, and its outline."""
     results = binding.outputs(session, feed).items()

@@ -6,11 +6,12 @@ import importlib
 import os
 import sys
 import time
-from typing import Any
+from typing import Any, Optional
 
 import onnxruntime as ort
 
 from .. import scenarios, value_file
+from ..callers import Callers
 from ..devices import cuda
 from ..inputs import shapes
 from ..inputs.feed import feed_for, shapes_of
@@ -34,6 +35,7 @@ STORED_FAULT = "The model failed on its stored inputs. Check that they are the o
 class Session(Timed):
     session: Any
     scenario: scenarios.Scenario
+    _callers: Optional[Callers] = None
 
     def locate_runtime(self) -> dict[str, Any]:
         return {"folder": os.path.dirname(os.path.realpath(ort.__file__))}
@@ -62,6 +64,7 @@ class Session(Timed):
         user_options.library_files(job)  # importing a module is no part of loading the model
         start = time.perf_counter()
         self.session = _open(job, provider)
+        job = job | {"sessions": self._stages(job, provider)}
         load_time = time.perf_counter() - start
         nodes = inspection.placement(self.session)
         if job["must_be_used"] and nodes and all(n["provider"] != job["provider"] for n in nodes):
@@ -81,7 +84,11 @@ class Session(Timed):
                 f"The model failed on inputs of the shapes {fed}. Set {keys} to what it expects. "
                 f"ONNX Runtime said: {error}"
             ) from error
+        if job["callers"] > 1:
+            own = [module.prepare(self.session, job) for _ in range(job["callers"])]
+            self._callers = Callers(own, job["caller_cpus"])
         return {
+            "callers": job["callers"],
             "load_time": load_time,
             "first_run": first_run,
             "shapes": fed,
@@ -102,7 +109,12 @@ class Session(Timed):
             "gpus": provider.gpus or cuda.gpus(),
         }
 
+    def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
+        return self._callers.time(calls) if self._callers else super().time(calls, repeats)
+
     def rewind(self) -> dict[str, Any]:
+        if self._callers:
+            self._callers.made = 0
         self.scenario.rewind()
         return {}
 
@@ -120,8 +132,17 @@ class Session(Timed):
         return {"shapes": {}}
 
     def inspect(self, **request: Any) -> dict[str, Any]:
+        if "exchange" in request and (calls := self.scenario.checked()):
+            return inspection.inspect_all(calls, **request) | {"runtime": self._runtime}
         found = inspection.inspect(self.session, self.scenario.feed, **request)
         return found | {"runtime": self._runtime}
+
+    def _stages(self, job: dict[str, Any], provider: providers.Provider) -> dict[str, Any]:
+        """Of a pipeline. Only the one that has no path, which is `model`, may be profiled."""
+        plain, sessions = {key: job[key] for key in job.keys() - {"profile"}}, {"": self.session}
+        for path in filter(None, dict.fromkeys(job["stages"].values())):
+            sessions[path] = _open(plain | {"model": path}, provider)
+        return {stage: sessions[path] for stage, path in job["stages"].items()}
 
 
 def _open(job: dict[str, Any], provider: providers.Provider) -> Any:

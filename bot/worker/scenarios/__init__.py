@@ -18,5 +18,13 @@ class Scenario(Protocol):
         """Where calls differ, goes back to the first."""
         return
 
+    def seek(self, call: int) -> None:
+        """Where calls differ and any may come next, goes to that one."""
+        return
+
+    def checked(self) -> dict[str, tuple[Any, dict[str, Any]]]:
+        """With several sessions: each with a feed, by the label that its outputs get."""
+        return {}
+
     def bind(self) -> dict[str, Callable[[], object]]:
         """What is timed, by phase. Together and in order, they make the calls of one sample."""

@@ -35,7 +35,7 @@ class Generation(Scenario):
         prompt = plan["prompt_tokens"] or (given.shape[1] if given.shape[1] > 1 else 128)
         if job["has_short_context"]:
             prompt = max(prompt - plan["new_tokens"], 1)
-        self._text = _stretched(given, 1, prompt + plan["new_tokens"])
+        self._text = stretched(given, 1, prompt + plan["new_tokens"])
         steps = {
             "first_token": [(0, prompt)],
             "per_token": [(past, 1) for past in range(prompt, prompt + plan["new_tokens"] - 1)],
@@ -44,8 +44,8 @@ class Generation(Scenario):
         self.calls = {phase: len(own) for phase, own in self._steps.items()}
         self.tokens = len(given) * sum(self.calls.values())
         past, count = self._steps[plan["phases"][0]][0]
-        self._start = {name: self._filled(name, past) for name in self._cache}
-        self.feed = self._feed(past, count) | self._start
+        self.start = {name: self._filled(name, past) for name in self._cache}
+        self.feed = self._feed(past, count) | self.start
         self._past: dict[str, Any] = {}
 
     def bind(self) -> dict[str, Callable[[], object]]:
@@ -54,11 +54,11 @@ class Generation(Scenario):
         growing = {past: at for past, at in self._cache.items() if "encoder" not in past}
 
         def phase(name: str, is_first: bool) -> Callable[[], object]:
-            feeds = [self._feed(*step) for step in self._steps[name]]
+            feeds = self.feeds(name)
             fed_back = (self._cache if name == "first_token" else growing).items()
 
             def call() -> None:
-                past = self._past = dict(self._start) if is_first else self._past
+                past = self._past = dict(self.start) if is_first else self._past
                 for feed in feeds:
                     outputs = run(feed | past)
                     for cached, place in fed_back:
@@ -67,6 +67,9 @@ class Generation(Scenario):
             return call
 
         return {name: phase(name, index == 0) for index, name in enumerate(self._steps)}
+
+    def feeds(self, phase: str) -> list[dict[str, Any]]:
+        return [self._feed(*step) for step in self._steps[phase]]
 
     def _feed(self, past: int, count: int) -> dict[str, Any]:
         """All but the cache. A model that has none is given the whole text every time."""
@@ -86,11 +89,11 @@ class Generation(Scenario):
                 places = np.arange(past, total, dtype=usual.dtype)
                 feed[name] = np.tile(places, (*usual.shape[:-1], 1))
             elif "token_type" in name:
-                feed[name] = _stretched(usual, -1, total - past)
+                feed[name] = stretched(usual, -1, total - past)
             elif self._is_own_mask(name) and not is_fixed(axes[-1]):
                 has_queries = usual.ndim > 2 and not is_fixed(axes[-2])
-                mask = _stretched(usual, -2, total - past) if has_queries else usual
-                feed[name] = _stretched(mask, -1, total)
+                mask = stretched(usual, -2, total - past) if has_queries else usual
+                feed[name] = stretched(mask, -1, total)
         return feed
 
     def _is_own_mask(self, name: str) -> bool:
@@ -109,7 +112,7 @@ class Generation(Scenario):
         return np.random.default_rng(0).random(shape, np.float32).astype(usual.dtype)
 
 
-def _stretched(tensor: Any, axis: int, size: int) -> Any:
+def stretched(tensor: Any, axis: int, size: int) -> Any:
     shape = list(tensor.shape)
     shape[axis] = size
     generated.require_size("of a generation", shape)

@@ -27,7 +27,10 @@ class Traffic(SingleCall):
         self.rewind()
 
     def rewind(self) -> None:
-        self._made = 0
+        self.seek(0)
+
+    def seek(self, call: int) -> None:
+        self._made = call
 
     def bind(self) -> dict[str, Callable[[], object]]:
         calls = {s: binding.bind(self._session, feed, self._job) for s, feed in self._feeds.items()}

@@ -7,17 +7,35 @@ from pathlib import Path
 from bot import words
 from bot.errors import BenchmarkError, TimedOutError
 from bot.formats import onnx_model, onnx_work
-from bot.workloads.onnx import changed_work
+from bot.workloads.onnx import changed_work, pipeline
 from bot.workloads.onnx.changed_work import Change
 from bot.workloads.onnx.edited_copies import Traceable
 from bot.workloads.onnx.path_search import PathSearch, Probe, on_path
 from bot.workloads.workload import Sides
 
 MOST_NAMED = 4
+NO_ENCODER = "The head has no encoder beside its decoder, where the base has one. Export both."
 REMEDY = (
     "Set `values`, `ranges` or `dims` so that they run, or store real `inputs`. If production "
     "never runs them, any `values` says so, even values = {}."
 )
+
+
+def of_files(
+    sides: Sequence[Sides], folder: Path, probe: Probe, notes: list[str]
+) -> list[Sides | tuple[str, str]]:
+    """As `cases`, for a model that may be a pipeline."""
+    if "encoder" in sides[0].base.stages.keys() - sides[0].head.stages.keys():
+        return [(head.case.name, NO_ENCODER) for _, head in sides]
+    views, given = list(map(pipeline.changed_files, sides)), {s.head.case.name: s for s in sides}
+    found: dict[str, Sides | tuple[str, str]] = {}
+    for file in views[0]:
+        for each in cases([view[file] for view in views], folder, probe, notes):
+            if isinstance(each, Sides):
+                found.setdefault(each.head.case.name, given.get(each.head.case.name, each))
+            else:
+                found[each[0]] = each
+    return list(found.values())
 
 
 def cases(

@@ -6,19 +6,24 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from bot.build.builder import Builder, normal_path, require_file
-from bot.config import Benchmark
+from bot.config import Benchmark, Case
 from bot.errors import MissingFileError
 from bot.formats import onnx_model
+from bot.workloads.onnx import pipeline
 from bot.workloads.stored import discovery
 
 SUFFIXES = (".onnx", ".ort")
 
 
-def download(builder: Builder, benchmarks: Sequence[Benchmark]) -> None:
+def download(builder: Builder, cases: Sequence[Case]) -> None:
     """Only the models' own files, unless there is a `setup`."""
+    benchmarks = [case.benchmark for case in cases]
     for setup in filter(None, {benchmark.setup for benchmark in benchmarks}):
         builder.side.whole(setup)
     plain = {normal_path(b.model): b.names_many_models for b in benchmarks if not b.setup}
+    for case in (case for case in cases if not case.benchmark.setup):
+        beside = pipeline.candidates(case, normal_path(case.benchmark.model))
+        plain = dict.fromkeys(beside.values(), False) | plain
     for pattern in filter(plain.get, plain):
         builder.side.provide_tree(discovery.fixed_part(pattern))
     for path, file in builder.side.provide([path for path in plain if not plain[path]]).items():
@@ -26,14 +31,17 @@ def download(builder: Builder, benchmarks: Sequence[Benchmark]) -> None:
             builder.side.provide(_beside(path, _weights(file)))
 
 
-def models(builder: Builder, benchmark: Benchmark) -> dict[str, str]:
+def models(builder: Builder, case: Case) -> dict[str, str]:
     """Their paths, by the names that they give to parts."""
+    benchmark = case.benchmark
     pattern = normal_path(benchmark.model)
     if not benchmark.names_many_models:
         return {"": pattern}
     start = builder.tree(benchmark, fixed := discovery.fixed_part(pattern))
     if start.is_file() and fixed == pattern:
         return {"": pattern}
+    if fixed == pattern and (decoder := pipeline.in_folder(case, start)):
+        return {"": posixpath.join(pattern, decoder)}
     if not (names := discovery.find(pattern, start, lambda path: path.suffix.lower() in SUFFIXES)):
         raise MissingFileError(
             f"There is no .onnx or .ort file in {benchmark.model}. Commit one, make it with "

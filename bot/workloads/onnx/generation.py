@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from bot.build.target import Target
 from bot.config import Case
-from bot.config.schema import Generation
 from bot.formats import onnx_model
 from bot.results.metrics import PHASES
 from bot.worker.inputs import kv_cache
@@ -29,9 +29,8 @@ def phases(case: Case, model: Path) -> tuple[str, ...]:
     return PHASES[1:] if length == 1 else PHASES  # such a model is never given the prompt
 
 
-def describe(case: Case, most_calls: int | None = None) -> dict[str, Any]:
+def describe(target: Target, most_calls: int | None = None) -> dict[str, Any]:
     """For the worker's job. `most_calls` is for each phase."""
-    given = case.benchmark.generate
-    plan = dict(given if isinstance(given, Generation) else Generation())
-    plan |= {"phases": case.phases, "most_calls": most_calls}
-    return {"scenario": "generation", "generate": plan} if case.phases else {}
+    case, scenario = target.case, "pipeline" if target.stages else "generation"
+    plan = case.generation | {"phases": case.phases, "most_calls": most_calls}
+    return {"scenario": scenario, "generate": plan} if case.phases else {}

@@ -9,18 +9,27 @@ from bot.build.builder import Builder, normal_path
 from bot.build.checkouts import Diff
 from bot.build.target import Target
 from bot.config import Case
-from bot.errors import MissingPartError
+from bot.errors import BenchmarkError, MissingPartError
 from bot.formats import onnx_model
 from bot.formats.onnx_model import Outline
 from bot.process import turns
 from bot.results.evidence import Run
 from bot.results.grouping import grouped
+from bot.results.metrics import PHASES
 from bot.results.outputs import Inspection
 from bot.results.profile import Graph, Profile
 from bot.worker.counterparts import counterparts
 from bot.workloads.function import Function
 from bot.workloads.in_worker import plan_alone
-from bot.workloads.onnx import coverage, files, generation, rubric, sameness, serving_files
+from bot.workloads.onnx import (
+    coverage,
+    files,
+    generation,
+    pipeline,
+    rubric,
+    sameness,
+    serving_files,
+)
 from bot.workloads.onnx.profiler import Profiler
 from bot.workloads.onnx.scorer import Scorer
 from bot.workloads.onnx.sessions import Sessions
@@ -43,7 +52,7 @@ class Model(Sessions):
 
     def download(self, builder: Builder, cases: Sequence[Case]) -> None:
         discovery.download(builder, cases)
-        files.download(builder, [case.benchmark for case in cases])
+        files.download(builder, cases)
         serving_files.download(builder, [case.benchmark for case in cases])
         rubric.download(builder, cases)
 
@@ -58,10 +67,21 @@ class Model(Sessions):
     def target(self, builder: Builder, case: Case, side: str) -> Target:
         if (path := self._models(builder, case).get(case.label)) is None:
             raise MissingPartError(f"There is no model {case.label}.")
-        found = files.with_weights(builder, case.benchmark, path)
+        paths = pipeline.stages(builder, case, path)
+        if paths and case.benchmark.quality:
+            raise BenchmarkError(
+                "`quality` scores one file, and these generate together. Give that file a "
+                "benchmark of its own, without `generate`."
+            )
+        own = {
+            stage: tuple(files.with_weights(builder, case.benchmark, each))
+            for stage, each in (paths or {"": path}).items()
+        }
+        found = list(dict.fromkeys(file for each in own.values() for file in each))
         case = serving_files.resolved(builder, case)
-        case = replace(case, phases=generation.phases(case, found[0]))
-        return rubric.attached(builder, builder.target(case, side, found))
+        case = replace(case, phases=PHASES if paths else generation.phases(case, found[0]))
+        target = replace(builder.target(case, side, found), stages=own if paths else {})
+        return rubric.attached(builder, target)
 
     def cover(self, given: Sequence[Sides]) -> list[Sides | tuple[str, str]]:
         found, scratch = list[Sides | tuple[str, str]](), self.context.scratch
@@ -69,8 +89,11 @@ class Model(Sessions):
         for sides in grouped(by_model).values():
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
                 probe = Profiler(self).node_runs
-                found += coverage.cases(sides, Path(folder), probe, self.context.notes)
+                found += coverage.of_files(sides, Path(folder), probe, self.context.notes)
         return found
+
+    def by_file(self, base: Target, head: Target) -> dict[str, Sides]:
+        return pipeline.changed_files(Sides(base, head))
 
     def unchanged(self, diff: Diff, cases: Sequence[Case]) -> list[Case]:
         single = [c for c in cases if not (c.benchmark.setup or c.benchmark.may_have_parts)]
@@ -118,9 +141,9 @@ class Model(Sessions):
         return self.inspectors[case.name].found()
 
     def _models(self, builder: Builder, case: Case) -> dict[str, str]:
-        key = builder.side.label, case.benchmark.model, case.benchmark.setup
+        key = builder.side.label, case.benchmark.model, case.benchmark.setup, not case.own.generate
         if key not in self._found:
-            self._found[key] = files.models(builder, case.benchmark)
+            self._found[key] = files.models(builder, case)
         return self._found[key]
 
     def _runtime(self, target: Target) -> str:
@@ -132,6 +155,8 @@ def _alike(sides: Sides) -> Sides:
     """If either generates, both do, so a change that drops the cache pays for that."""
     phases = min(filter(None, (side.case.phases for side in sides)), key=len, default=())
     base, head = (replace(side, case=replace(side.case, phases=phases)) for side in sides)
+    if base.stages or head.stages:  # their first files need not correspond
+        return Sides(base, head)
     old, new = (onnx_model.outline(side.files[0]) for side in sides)
     return Sides(
         replace(base, case=_in_its_names(base.case, old, new)) if old and new else base, head

@@ -30,11 +30,14 @@ class Profiler:
     def profiles(self, base: Target, head: Target) -> list[Profile]:
         """Of a generation, one call of the case's first phase."""
         found, plan = [], None
-        one_call = generation.describe(replace(head.case, phases=head.case.phases[:1]), 1)
+        first = replace(head.case, phases=head.case.phases[:1])
         fit_together = self.sessions.habits[head.case.name].fit_together
         for group in [[base, head]] if fit_together else [[base], [head]]:
             with ExitStack() as running:
-                opened = (self._sampler(target, **one_call) for target in group)
+                opened = (
+                    self._sampler(target, **generation.describe(replace(target, case=first), 1))
+                    for target in group
+                )
                 samplers = list(map(running.enter_context, opened))
                 self.sessions.warm_up(head.case.name, samplers)
                 plan = plan or schedule.profiled(max(sampler.call for sampler in samplers))
@@ -50,7 +53,7 @@ class Profiler:
         case = target.case
         plain = replace(case, provider=CUDA if case.on_nvidia else CPU)
         probe = replace(target, side="", case=plain.with_settings(optimization="none"))
-        wishes = {"model": str(model)} | generation.describe(case, PROBED_STEPS)
+        wishes = {"model": str(model)} | generation.describe(target, PROBED_STEPS)
         with self._sampler(probe, **wishes) as sampler:
             outline, calls = onnx_model.outline(target.files[0]), case.round
             if outline and outline.draws:  # a rare branch needs many
@@ -76,7 +79,8 @@ class Profiler:
 
     def _sampler(self, target: Target, **wishes: object) -> AbstractContextManager[Sampler]:
         prefix = self.sessions.context.scratch / f"profile-{target.side}"
-        return self.sessions.sampler(target, profile=str(prefix), **wishes)
+        # A trace does not say which of several callers a node ran for.
+        return self.sessions.sampler(target, profile=str(prefix), callers=0, **wishes)
 
 
 def _trace(sampler: Sampler) -> Path:

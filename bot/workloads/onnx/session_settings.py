@@ -13,8 +13,14 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
     case, settings, is_base = target.case, target.case.benchmark, target.side == "base"
     own, options = case.own, settings.session_options
     is_parallel = isinstance(options, dict) and options.get("execution_mode") == "ORT_PARALLEL"
+    # Other providers and parallel mode start threads, which one CPU would strangle.
+    cpus = cpus if case.provider == CPU and not is_parallel else []
     return {
         "model": str(target.files[0]),
+        "stages": {
+            stage: "" if files[0] == target.files[0] else str(files[0])
+            for stage, files in target.stages.items()
+        },
         "scenario": "stream" if settings.stream else "traffic" if case.round else "single_call",
         "traffic": settings.traffic,
         "round": case.round,
@@ -24,8 +30,9 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         "device": settings.device,
         "provider_options": _provider_options(target, scratch),
         "io_binding": case.on_nvidia if settings.io_binding is None else settings.io_binding,
-        # Other providers and parallel mode start threads, which one CPU would strangle.
-        "cpus": cpus[: case.threads] if case.provider == CPU and not is_parallel else [],
+        "cpus": cpus[: case.threads],
+        "callers": case.callers,
+        "caller_cpus": _caller_cpus(case, cpus),
         "optimization": settings.optimization,
         "session_options": options,
         "libraries": case.libraries.places,
@@ -39,7 +46,13 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         # The base may be older than an axis or an input that the config names.
         "required_axes": [] if is_base else list(own.dims),
         "required_inputs": case.path if is_base else [*own.shapes, *own.ranges, *own.values],
-    } | generation.describe(case)
+    } | generation.describe(target)
+
+
+def _caller_cpus(case: Case, cpus: list[int]) -> list[int]:
+    """The session's own threads keep theirs, if there are enough for all."""
+    spare = cpus[:1] + cpus[case.threads :]
+    return spare[: case.callers] if len(spare) >= case.callers else cpus
 
 
 def _cuda_device(case: Case) -> int:
