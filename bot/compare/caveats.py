@@ -23,6 +23,12 @@ def caveats(cases: list[Case], evidence: list[Evidence]) -> list[str]:
     notes += filter(
         None, (_growth(e, steps[e.benchmark]) for e in evidence if e.benchmark in steps)
     )
+    notes += [
+        f"The base ran on onnxruntime {pair.base.runtime}, and the head on {pair.head.runtime}."
+        for case in evidence
+        for pair in case.screening[:1]
+        if len({pair.base.runtime, pair.head.runtime} - {""}) == 2
+    ]
     # Those from [defaults] may be meant for other models, or may be misspelled.
     dims = {case.name: case.dims for case in cases}
     return notes + [

@@ -22,6 +22,10 @@ PHRASES = {
     Kind.REMOVED: "{nodes} removed",
     Kind.FUSION: "the fusion into {before} was lost, leaving {nodes}",
     Kind.QUANTISATION: "quantisation was lost: {nodes} instead of {before}",
+    Kind.WEIGHTS: (
+        "weights such as {before} became graph inputs, so they are no longer folded or packed for "
+        "{nodes}"
+    ),
     Kind.PLACEMENT: "{nodes} moved from {before} to the CPU",
     Kind.BACKEND: "{nodes} moved from {before} to {after}",
     Kind.DATA_TYPE: "the data type changed from {before} to {after} for {nodes}",

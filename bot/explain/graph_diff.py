@@ -1,8 +1,9 @@
 """How the optimised graph of the head differs from that of the base."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from bot.explain import fed_weights
 from bot.explain.fusions import FUSIONS, INTO_CONV, Fusion, family
 from bot.explain.node_matching import match
 from bot.explain.placement import CPUS
@@ -50,12 +51,14 @@ def compare(base: Profile, head: Profile) -> list[Difference]:
     if retyped := next((each for each in found if each.kind is Kind.DATA_TYPE), None):
         casts = {i for i, each in enumerate(found) if _is_new(each) and each.node.op_type == "Cast"}
         found = _marked(found, casts, retyped.kind, retyped.before, retyped.after)
+    if base.graph and head.graph and (fed := fed_weights.affected(base.graph, head.graph)):
+        found = _with_fed_weights(found, *fed)
     return found
 
 
 def opsets(base: Profile, head: Profile) -> tuple[int, int] | None:
     """Where both are known, and differ."""
-    before, after = base.opset, head.opset
+    before, after = (side.graph.opset if side.graph else None for side in (base, head))
     return (before, after) if before and after and before != after else None
 
 
@@ -109,6 +112,18 @@ def _with_placement(found: list[Difference]) -> list[Difference]:
     if not (device and copies and (on_cpu or has_moved)):
         return found
     return _marked(found, copies | on_cpu, Kind.PLACEMENT, device, "CPU")
+
+
+def _with_fed_weights(
+    found: list[Difference], weight: str, is_affected: Callable[[Node], bool]
+) -> list[Difference]:
+    """Fusions and layouts need constant weights too, so their loss has the same cause."""
+    places = {
+        index
+        for index, each in enumerate(found)
+        if each.kind is Kind.FUSION or each.node.op_type in LAYOUTS or is_affected(each.node)
+    }
+    return _marked(found, places, Kind.WEIGHTS, weight)
 
 
 def _lost_fusions(

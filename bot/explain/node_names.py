@@ -30,7 +30,7 @@ def annotate(profile: Profile, graph: Graph) -> Profile:
     ]
     written = Counter(node.op_type for node in graph.nodes)
     ran = Counter(node.op_type for node in nodes)
-    return replace(profile, nodes=nodes, opset=graph.opset, absorbed=written - ran)
+    return replace(profile, nodes=nodes, graph=graph, absorbed=written - ran)
 
 
 def _own_name(node: Node, names: set[str], writers: dict[str, SourceNode]) -> str:

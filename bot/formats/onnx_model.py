@@ -58,7 +58,10 @@ def graph(file: Path) -> Graph:
         SourceNode(os.fsdecode(node.name), node.op_type, list(node.input), list(node.output))
         for node in find(model, "NodeProto")
     ]
-    return Graph(nodes, opset(model))
+    inputs = frozenset(item.name for item in model.graph.input)
+    weights = frozenset(item.name for item in model.graph.initializer)
+    inputs -= weights if model.ir_version < 4 else frozenset()  # which had to list them
+    return Graph(nodes, opset(model), inputs, weights - inputs)
 
 
 def opset(model: Any) -> int | None:

@@ -11,6 +11,7 @@ class Kind(StrEnum):
     REMOVED = "removed nodes"
     FUSION = "lost fusion"
     QUANTISATION = "lost quantisation"
+    WEIGHTS = "weights as inputs"
     PLACEMENT = "moved to the CPU"
     BACKEND = "changed provider"
     DATA_TYPE = "changed data type"

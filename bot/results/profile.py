@@ -37,7 +37,7 @@ class Profile:
     calls: Sequence[float]
     nodes: list[Node]
     """In the order in which they ran."""
-    opset: int | None = None
+    graph: "Graph | None" = None
     absorbed: Counter[str] = field(default_factory=Counter)
     """By operator type, how many of the model's nodes did not run as nodes of their own."""
 
@@ -74,3 +74,6 @@ class Graph:
 
     nodes: list[SourceNode]
     opset: int | None
+    inputs: frozenset[str] = frozenset()
+    """Those that a call can feed."""
+    constants: frozenset[str] = frozenset()

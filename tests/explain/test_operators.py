@@ -243,3 +243,15 @@ def test_nodes_that_tensorrt_leaves_to_cuda_are_reported():
     assert output_wording.moves(finding).startswith(
         "Now on `CUDA` instead of `Tensorrt`: 1 `Einsum`"
     )
+
+
+@pytest.mark.parametrize("network", ["convolutional", "attention"])
+def test_weights_that_became_inputs_are_the_cause_of_all_that_follows(tmp_path, network):
+    base, head = (getattr(networks, network)(np.random.default_rng(1)) for _ in range(2))
+    head.graph.input.extend(
+        models.tensor(w.name, w.dims, w.data_type) for w in head.graph.initializer
+    )
+    found = changes(base, head, tmp_path)
+    heavy = {each.kind for each in found if each.head and each.node.op_type in ("Conv", "MatMul")}
+    assert heavy == {Kind.WEIGHTS}
+    assert Kind.WEIGHTS not in {each.kind for each in changes(head, base, tmp_path)}

@@ -101,3 +101,33 @@ def decoder(prompt=1, step=1, length="sequence_length", seed=0):
             then_branch = cached () => (a) {{ {chain("start", "a", step)} }},
             else_branch = whole () => (b) {{ {chain("start", "b", prompt)} }}> }}"""
     return parsed(text.replace("mixed, fits", "float[?, ?, ?, ?] mixed, int64[1, 1] fits"), seed)
+
+
+def exported(encoder=1, prompt=1, step=1, shift=0.0):
+    """An encoder and two decoders, by optimum's names. Each fails unless fed by the one before."""
+    ids, mask = "int64[batch, length] input_ids", "int64[batch, encoder_length] {}attention_mask"
+    hidden, cache = f"float[batch, encoder_length, {WIDTH}]", f"float[batch, {{}}, {WIDTH}]"
+    own, fed = cache.format("total"), f"{mask.format('encoder_')}"
+
+    def work(length):
+        """Leaves `out`, which has the mask's and the states' lengths in common."""
+        return f"""new = Gather(W, input_ids) mask = Cast<to=1>(encoder_attention_mask)
+            mixed = MatMul(mask, states) x = Mul(W, mixed) {chain("x", "logits", length)}"""
+
+    texts = {
+        "encoder_model": f"""(int64[batch, encoder_length] input_ids, {mask.format("")})
+            => ({hidden} last_hidden_state) {{
+            new = Gather(W, input_ids) mean = ReduceMean(new) x = Mul(W, mean)
+            {chain("x", "y", encoder)} made = ReduceMean(y) shift = Constant<value_float={shift}>()
+            last_hidden_state = Sum(new, made, shift) }}""",
+        "decoder_model": f"""({ids}, {fed}, {hidden} encoder_hidden_states)
+            => (float[?, ?, ?] logits, {own} present_decoder, {hidden} present_encoder) {{
+            states = Identity(encoder_hidden_states) {work(prompt)}
+            present_decoder = Identity(new) present_encoder = Identity(states) }}""",
+        "decoder_with_past_model": f"""(int64[batch, 1] input_ids, {fed},
+            {cache.format("past_length")} past_decoder, {cache.format("encoder_out")} past_encoder)
+            => (float[?, ?, ?] logits, {own} present_decoder) {{
+            states = Identity(past_encoder) {work(step)}
+            present_decoder = Concat<axis=1>(past_decoder, new) }}""",
+    }
+    return {f"t5/{name}.onnx": parsed(text) for name, text in texts.items()}

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import click
@@ -15,6 +16,7 @@ from bot.config.schema import LONGEST_NAME
 from bot.errors import BenchmarkError, UsageError
 from bot.words import counted, printable
 from bot.worker.inputs import kv_cache, shapes
+from bot.workloads.onnx import pipeline
 
 WORKFLOW = ".github/workflows/laggard.yml"
 MOST_MODELS = 100
@@ -37,9 +39,10 @@ def _write_files(folder: Path, action: str | None) -> Iterator[str]:
     if os.path.lexists(file := repo.path / config.DEFAULT_NAME):
         yield f"Kept {config.DEFAULT_NAME}, which exists."
     else:
-        paths = _model_paths(repo, "--cached")
+        paths, pipelines = _without_stages(_model_paths(repo, "--cached"))
         names = _names(paths[:MOST_MODELS])
         models = [_inspect(repo.path, path, name) for path, name in names.items()]
+        models = [replace(model, stages=pipelines.get(model.path, [])) for model in models]
         file.write_text(templates.config(models, uses), encoding="utf-8")
         content = f"{len(models)} of {counted(len(paths), 'model')}" if paths else NO_MODEL
         yield f"Wrote {config.DEFAULT_NAME}, with {content}."
@@ -61,6 +64,18 @@ def _model_paths(repo: git.Repo, which: str) -> list[str]:
     listed = repo.entries("ls-files", which, "--others", "--exclude-standard")
     models = {path for path in listed if path.lower().endswith((".onnx", ".ort"))}
     return sorted(path for path in models if path.isprintable() and "/site-packages/" not in path)
+
+
+def _without_stages(paths: list[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """One decoder stands for each export of several files. Also gives all its files."""
+    present, pipelines, rest = set(paths), {}, set(paths)
+    for path in paths:
+        if found := pipeline.stages(path, present.__contains__):
+            rest.discard(path)
+            pipelines[found["decoder"]] = list(dict.fromkeys(found.values()))
+    # An export has its decoder both merged and split.
+    by_encoder = {files[0]: decoder for decoder, files in sorted(pipelines.items())}
+    return sorted(rest | {*by_encoder.values()}), pipelines
 
 
 def _names(paths: list[str]) -> dict[str, str]:

@@ -37,6 +37,8 @@ class Model:
     dims: dict[str, int] = field(default_factory=dict)
     trouble: str = ""
     generates: bool = False
+    stages: list[str] = field(default_factory=list)
+    """The files that generate together with it, itself included."""
     state: dict[str, str] = field(default_factory=dict)
 
 
@@ -57,7 +59,10 @@ def _entry(model: Model) -> str:
     lines = ["", "[[benchmark]]", f"name = {_quoted(model.name)}", f"model = {_quoted(path)}"]
     comments = model.inputs[:MOST_INPUTS] + ["and more"] * (len(model.inputs) > MOST_INPUTS)
     lines += [f"# {printable(text)}" for text in [*comments, model.trouble] if text]
-    if model.generates:
+    if model.stages:
+        together = ", ".join(path.rpartition("/")[2] for path in model.stages)
+        lines += [f"# These generate together: {together}", "generate = { new_tokens = 32 }"]
+    elif model.generates:
         lines += [
             "# It has a KV cache, so a prompt and the tokens after it are timed.",
             "# generate = { prompt_tokens = 128, new_tokens = 32 }",
@@ -65,7 +70,7 @@ def _entry(model: Model) -> str:
     if model.state:
         fed = ", ".join(f"{_key(name)} = {_quoted(made)}" for name, made in model.state.items())
         lines.append(f"stream = {{ state = {{ {fed} }} }}   # input = the output that feeds it")
-    if model.dims:
+    if model.dims and not model.stages:
         sizes = ", ".join(f"{_key(axis)} = {size}" for axis, size in model.dims.items())
         # Once they are set, a model that does not run on them is never given others.
         lines += ["# Write the sizes that you run. A list is a sweep.", f"# dims = {{ {sizes} }}"]

@@ -21,8 +21,8 @@ def download(builder: Builder, cases: Sequence[Case]) -> None:
     for setup in filter(None, {benchmark.setup for benchmark in benchmarks}):
         builder.side.whole(setup)
     plain = {normal_path(b.model): b.names_many_models for b in benchmarks if not b.setup}
-    for case in (case for case in cases if not case.benchmark.setup):
-        beside = pipeline.candidates(case, normal_path(case.benchmark.model))
+    for case in (case for case in cases if case.own.generate and not case.benchmark.setup):
+        beside = pipeline.candidates(normal_path(case.benchmark.model))
         plain = dict.fromkeys(beside.values(), False) | plain
     for pattern in filter(plain.get, plain):
         builder.side.provide_tree(discovery.fixed_part(pattern))
@@ -48,6 +48,13 @@ def models(builder: Builder, case: Case) -> dict[str, str]:
             "`setup`, or correct the path, which starts at the repository's root."
         )
     return {discovery.USUAL_NAME.sub("", n): normal_path(posixpath.join(fixed, n)) for n in names}
+
+
+def stages(builder: Builder, case: Case, path: str) -> dict[str, str]:
+    """Only a benchmark's own `generate` brings in the files beside its model."""
+    if not case.own.generate:
+        return {}
+    return pipeline.stages(path, lambda each: builder.file(case.benchmark, each).is_file())
 
 
 def with_weights(builder: Builder, benchmark: Benchmark, path: str) -> list[Path]:

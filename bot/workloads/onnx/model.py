@@ -67,7 +67,7 @@ class Model(Sessions):
     def target(self, builder: Builder, case: Case, side: str) -> Target:
         if (path := self._models(builder, case).get(case.label)) is None:
             raise MissingPartError(f"There is no model {case.label}.")
-        paths = pipeline.stages(builder, case, path)
+        paths = files.stages(builder, case, path)
         if paths and case.benchmark.quality:
             raise BenchmarkError(
                 "`quality` scores one file, and these generate together. Give that file a "

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bot.build.builder import Builder
 from bot.config import Case
 from bot.workloads.onnx import sameness
 from bot.workloads.workload import Sides
@@ -15,10 +15,10 @@ DECODER, WITH_PAST = "decoder_model", "decoder_with_past_model"
 NAME = re.compile(f"({ENCODER}|{MERGED}|{DECODER}|{WITH_PAST})(.*)")
 
 
-def candidates(case: Case, path: str) -> dict[str, str]:
+def candidates(path: str) -> dict[str, str]:
     """By name, the paths that may belong with that one. A suffix such as _int8 carries over."""
     folder, name = posixpath.split(path)
-    if not (case.own.generate and (named := NAME.fullmatch(name))):
+    if not (named := NAME.fullmatch(name)):
         return {}
     names: tuple[str, ...] = (ENCODER, MERGED, DECODER, WITH_PAST)
     if named[1] != ENCODER:  # an export has its decoder in both forms
@@ -26,12 +26,9 @@ def candidates(case: Case, path: str) -> dict[str, str]:
     return {each: posixpath.join(folder, each + named[2]) for each in names}
 
 
-def stages(builder: Builder, case: Case, path: str) -> dict[str, str]:
+def stages(path: str, exists: Callable[[str], bool]) -> dict[str, str]:
     """The paths of the encoder, if any, and of both decoders. Empty for a model that is alone."""
-    paths = candidates(case, path)
-    found = {
-        name: own for name, own in paths.items() if builder.file(case.benchmark, own).is_file()
-    }
+    found = {name: own for name, own in candidates(path).items() if exists(own)}
     decoder = found.get(MERGED) or found.get(DECODER)
     if not decoder or path not in found.values():
         return {}
