@@ -32,6 +32,8 @@ class Target:
     """A hash of that function's file, or of that stored case."""
     stages: dict[str, tuple[Path, ...]] = field(default_factory=dict)
     """For a pipeline, the model and weights of each."""
+    package: Path | None = None
+    """In a browser, its own onnxruntime-web."""
 
     @property
     def root(self) -> Path:

@@ -22,11 +22,12 @@ def splits(
     slower: list[Finding], workload: Workload, base: Target, head: Target
 ) -> dict[str, Split]:
     """By metric. The base's model runs on both: an old runtime may not load a new one."""
-    inspections = base.python != head.python and workload.inspections(head.case)
+    differ = (base.python, base.package) != (head.python, head.package)
+    inspections = differ and workload.inspections(head.case)
     if not inspections or inspections[0].runtime == inspections[1].runtime:
         return {}
     runtimes = inspections[0].runtime, inspections[1].runtime
-    upgraded = replace(base, python=head.python, side="head")
+    upgraded = replace(base, python=head.python, package=head.package, side="head")
     if workload.are_same(upgraded, head) and not serving.edits(base.case, head.case):
         return {f.metric: Split(runtimes, 0.0, f.change) for f in slower}
     pairs: list[Pair] = []

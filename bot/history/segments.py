@@ -33,8 +33,9 @@ def segment(
     """
     gpus = sorted(map(gpu.kind, used))
     phases = [name for name in PHASES if name in metrics]  # a generation is not one call
+    browser = runtime.partition(" in ")[2]  # always the runner's
     return runner_kind(case, machine) + _short(
-        gpus, "" if case.benchmark.setup else runtime, *phases
+        gpus, browser if case.benchmark.setup else runtime, *phases
     )
 
 

@@ -150,6 +150,10 @@ def test_a_segment_keeps_its_name_from_release_to_release():
     machine = Machine("Linux x86_64", "cpu", 2, 1, [])
     assert segments.segment(case, machine, "1.20.0") == "a2fd6b-1e8337"
     assert segments.segment(case, machine, "1.20.0", ["latency", "per_token"]) != "a2fd6b-1e8337"
+    built = case.with_settings(setup="npm ci")
+    runtimes = "web 1.22.0 in Chromium 1", "web 1.23.0 in Chromium 1", "web 1.23.0 in Chromium 2"
+    old, upgraded, in_other = (segments.segment(built, machine, each) for each in runtimes)
+    assert old == upgraded != in_other
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -43,6 +43,9 @@ class Session(Timed):
     def open(self, job: dict[str, Any]) -> dict[str, Any]:
         """Only that, as stored inputs are read by the model's signature."""
         self.session = _open(job, providers.find(job))
+        return self._signature()
+
+    def _signature(self) -> dict[str, Any]:
         return {
             "inputs": {item.name: item.type for item in self.session.get_inputs()},
             "outputs": {item.name: item.type for item in self.session.get_outputs()},
@@ -70,6 +73,13 @@ class Session(Timed):
         if job["must_be_used"] and nodes and all(n["provider"] != job["provider"] for n in nodes):
             raise ValueError(UNUSED_PROVIDER.format(job["provider"]))
         self.queue = RunQueue()
+        return self._first_call(job) | {
+            "load_time": load_time,
+            "runtime": self._runtime,
+            "gpus": provider.gpus or cuda.gpus(),
+        }
+
+    def _first_call(self, job: dict[str, Any]) -> dict[str, Any]:
         module = importlib.import_module(f".{job['scenario']}", scenarios.__name__)
         self.scenario = module.prepare(self.session, job)
         fed = shapes_of(self.scenario.feed)
@@ -89,7 +99,6 @@ class Session(Timed):
             self._callers = Callers(own, job["caller_cpus"])
         return {
             "callers": job["callers"],
-            "load_time": load_time,
             "first_run": first_run,
             "shapes": fed,
             # An input of unknown rank declares no axes.
@@ -105,8 +114,6 @@ class Session(Timed):
             "mean_batch": self.scenario.mean_batch,
             "calls": self.scenario.calls,
             "providers": self.session.get_providers(),
-            "runtime": self._runtime,
-            "gpus": provider.gpus or cuda.gpus(),
         }
 
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:

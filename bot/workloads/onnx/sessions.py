@@ -43,7 +43,7 @@ class Sessions(InWorker):
     def next_round(self) -> None:
         self.context.launchers.next_round()
 
-    def worker(self, target: Target) -> contextlib.closing[Worker]:
+    def worker(self, target: Target) -> contextlib.AbstractContextManager[Worker]:
         with target.blamed():
             # Some builds start CUDA when they are imported, and CUDA does not survive a fork.
             launcher = self.context.launchers.get(target.python, not target.case.on_nvidia)
