@@ -13,6 +13,9 @@ from bot import units
 from bot.results.metrics import METRICS, QUALITY
 
 CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
+WEB_WASM = "web-wasm"
+BROWSER_BACKENDS = {WEB_WASM: "wasm", "web-webgpu": "webgpu"}
+"""The providers of ONNX Runtime Web, and its own names for them."""
 SUFFIX = "ExecutionProvider"
 PROVIDERS = {
     name.lower(): name + SUFFIX
@@ -20,7 +23,7 @@ PROVIDERS = {
         *("CPU", "CUDA", "Tensorrt", "ROCM", "MIGraphX", "OpenVINO", "Dnnl", "CoreML"),
         *("Xnnpack", "QNN", "ACL", "ArmNN", "WebGpu"),
     )
-}
+} | {name: name for name in BROWSER_BACKENDS}
 METRIC_ALIASES = {"p50": "latency", "median": "latency"}
 FORMATS = (
     *("pytest-benchmark", "google-benchmark", "hyperfine", "pyperf", "go-bench", "trtexec"),
@@ -40,7 +43,7 @@ def _provider(written: str) -> str:
         return PROVIDERS[short]
     if written.endswith(SUFFIX):  # a build of the user's own may have any
         return written
-    meant = {"gpu": "cuda", "trt": "tensorrt"}.get(short, written)
+    meant = {"gpu": "cuda", "trt": "tensorrt", "wasm": WEB_WASM}.get(short, written)
     raise ValueError(f"unknown provider {written!r}; {suggest(meant, PROVIDERS)}")
 
 

@@ -39,6 +39,17 @@ class Family:
         return with_descendants([self.parent, *self._strays])
 
 
+class OnlyChild(Family):
+    """For a family in which one process does all the work. The others are left to idle."""
+
+    def __init__(self, parent: int, child: int) -> None:
+        super().__init__(parent)
+        self._child = child
+
+    def living(self) -> list[int]:
+        return [self.parent, self._child]
+
+
 class PeakWatch:
     """The most that processes held at once. Looking takes time, so never watch a timed call."""
 

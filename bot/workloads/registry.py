@@ -7,6 +7,7 @@ from bot.config import Case
 from bot.errors import GitError
 from bot.process.scratch_and_launchers import Resources
 from bot.results.grouping import grouped
+from bot.workloads.browser.workload import Browser
 from bot.workloads.command import Command
 from bot.workloads.function import Function
 from bot.workloads.harness import Harness
@@ -14,7 +15,7 @@ from bot.workloads.onnx.model import Model
 from bot.workloads.shared_context import Context
 from bot.workloads.workload import Workload
 
-KINDS: list[type[Workload]] = [Harness, Command, Function, Model]
+KINDS: list[type[Workload]] = [Harness, Command, Function, Browser, Model]
 """A case gets the first that accepts it."""
 
 

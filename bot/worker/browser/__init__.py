@@ -1,0 +1,1 @@
+"""ONNX Runtime Web in a headless Chromium, which the worker starts and drives."""

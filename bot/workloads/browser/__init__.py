@@ -1,0 +1,1 @@
+"""A model under ONNX Runtime Web."""
