@@ -22,6 +22,8 @@ from bot.results.profile import Profile
 from bot.workloads.workload import Workload
 
 TIMED_BY_PROFILE = ("latency", "mean", "p95", "p99")
+QUEUEING = 0.25
+"""Past this slowdown, that of one call need not be as large as that of several callers."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,9 @@ class Explainer:
     ) -> operators.Account:
         base, head = self._profiles(again)
         by_mean, change = slower.metric in TIMED_BY_PROFILE[1:], slower.change or 0.0
-        if usual := slower.base if self.workload.profiles_its_samples else None:
+        # Callers that wait for each other multiply a slowdown, and the profile has only one.
+        is_sample = self.workload.profiles_its_samples and self.head.case.callers < 2
+        if usual := slower.base if is_sample else None:
             increase = usual * change
             # An encoder and its decoder share the prompt's time.
             is_shared = "encoder" in self.head.stages and slower.metric != "per_token"
@@ -123,7 +127,8 @@ class Explainer:
             increase = slower.code.increase
         else:  # If inference made a whole command slower, it grew by at least the same fraction.
             gain = Gain.of(base.calls, head.calls, by_mean)
-            increase = max(gain.change, gain.base * change)
+            least = gain.base * (min(change, QUEUEING) if self.head.case.callers > 1 else change)
+            increase = max(gain.change, least)
         if not increase:
             raise BenchmarkError("The calls in its profile took no time.")
         return operators.account(

@@ -12,7 +12,7 @@ from typing import Any
 FLAGS = (
     *("--headless", "--remote-debugging-pipe", "--user-data-dir=profile", "--no-first-run"),
     *("--no-startup-window", "--disable-breakpad"),
-    "--no-sandbox",  # it starts neither as root nor in most containers
+    *["--no-sandbox"] * (os.geteuid() == 0),  # it refuses to start as root otherwise
     # No name resolves, whatever the switches below may miss.
     *("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),

@@ -11,6 +11,7 @@ def refuse(case: Case) -> None:
         "`generate`": settings.generate,
         "`stream`": settings.stream,
         "`between` in `dims`": settings.traffic,
+        "`concurrency`": settings.concurrency,
         "`libraries`": settings.libraries,
         "`session_options`": settings.session_options,
         "`runtimes`": settings.runtimes,
