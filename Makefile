@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# ONNX Runtime has no build for a later one.
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(shell command -v python$(VERSION) || echo python3)
 BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 
@@ -24,15 +26,16 @@ system-test: .venv/installed
 GPU := build/gpu
 TRIALS ?= 3
 GPU_PACKAGES := click hatchling hypothesis nvidia-ml-py psutil pydantic pytest pyyaml rich tomli
-ONLINE := -c config/requirements-dev.txt .[devices]
+ONLINE := -c config/requirements-dev.txt --group devices
 OFFLINE := --no-index --find-links $(WHEELS)
 gpu-test:
 	$(PYTHON) -m venv --clear --without-pip $(GPU)
 	$(PYTHON) -c 'import site; print(*site.getsitepackages(), sep="\n")' \
 		> "$$(echo $(GPU)/lib/*/site-packages)/machine.pth"
 	$(GPU)/bin/python -m pip install -q $(if $(WHEELS),$(OFFLINE),$(ONLINE)) $(GPU_PACKAGES)
+	$(GPU)/bin/python -c 'import onnxruntime' || $(GPU)/bin/python -m pip install -q onnxruntime
 	$(GPU)/bin/python -m pip install -q --no-deps --no-build-isolation --force-reinstall . \
-		$(if $(WHEELS),$(WHEELS)/onnxruntime_ep_*.whl)
+		--ignore-requires-python $(if $(WHEELS),$(WHEELS)/onnxruntime_ep_*.whl)
 	$(GPU)/bin/python -m pytest -m device tests/devices $(TESTS)
 	$(GPU)/bin/python benchmarks/devices.py --trials $(TRIALS) $(KINDS)
 
@@ -49,7 +52,7 @@ schema: .venv/installed
 	$(BIN)/python .github/scripts/schema.py
 
 # Needs uv. The action leaves out plotly, which only the dashboard uses, and dateutil, for histories.
-COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --upgrade
+COMPILE := uv pip compile -q --universal --python-version $(VERSION) --no-header --no-annotate --upgrade
 pins:
 	$(COMPILE) pyproject.toml --no-emit-package plotly --no-emit-package narwhals \
 		--no-emit-package python-dateutil --no-emit-package tzdata \

@@ -39,7 +39,7 @@ inputs:
     description: The login that comments appear under. Set it when the token is a GitHub App's.
     default: github-actions[bot]
   python:
-    description: Python 3.11 or newer, for Laggard's private environment.
+    description: Python 3.14, for Laggard's private environment. If this is another, one is looked for.
     default: python3
   wheels:
     description: A folder of wheels to install from, on a runner with no internet.

@@ -9,10 +9,18 @@ fail() {
 }
 
 [[ "$RUNNER_OS" != Windows ]] || fail "Laggard needs a Linux runner." 2
-"$LAGGARD_PYTHON" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
-  fail "Laggard needs Python 3.11 or newer. Name one with the input python." 2
+
+# The pinned ONNX Runtime has no build for a later Python.
+version=$(<"$GITHUB_ACTION_PATH/.python-version")
+cached=("${RUNNER_TOOL_CACHE:-}"/Python/"$version".*/*/bin/python3)
+for python in "$LAGGARD_PYTHON" "python$version" "${cached[@]}" ""; do
+  [[ -n "$python" ]] ||
+    fail "Laggard needs Python $version. Install it, or name it with the input python." 2
+  [[ "$("$python" -V 2>/dev/null)" != "Python $version."* ]] || break
+done
+echo "Laggard runs on $python."
 
 home=$(mktemp -d "$RUNNER_TEMP/laggard.XXXXXX")
-"$LAGGARD_PYTHON" -I -S "$GITHUB_ACTION_PATH/.github/scripts/install.py" "$home/venv" ||
+"$python" -I -S "$GITHUB_ACTION_PATH/.github/scripts/install.py" "$home/venv" ||
   fail "The log has the cause. Debian and Ubuntu need python3-venv, and a runner with no internet needs the input wheels." 3
 echo "home=$home" >>"$GITHUB_OUTPUT"

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from bot.errors import BenchmarkError
 from bot.progress import Progress
@@ -17,11 +17,8 @@ class Timed(Protocol):
     def seconds(self) -> float: ...
 
 
-T = TypeVar("T", bound=Timed)
-
-
 @dataclass(eq=False)
-class Trial(Generic[T]):
+class Trial[T: Timed]:
     """One case while it is being measured."""
 
     name: str
@@ -41,7 +38,7 @@ class Rounds:
     next_round: Callable[[], None]
     progress: Progress
 
-    def run(
+    def run[T: Timed](
         self,
         step: str,
         trials: Sequence[Trial[T]],

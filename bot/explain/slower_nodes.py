@@ -3,7 +3,6 @@
 import statistics
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 from bot.explain.added_time import SIGMAS, Gain
 from bot.explain.graph_diff import Difference
@@ -15,7 +14,6 @@ PROCESS_NOISE = 0.25
 BEYOND_DRIFT = 1.25
 """Where all types slowed alike, as on a hot machine, the largest is not the cause."""
 NO_GAIN = Gain(0.0, 0.0, 0.0)
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -72,5 +70,5 @@ def total(rows: Iterable[Row]) -> Gain:
     return Gain.total(row.gain for row in rows)
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
+def grouped[Key: Hashable](rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
     return grouping.grouped((key(row), row) for row in rows)

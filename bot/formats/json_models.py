@@ -1,12 +1,11 @@
 """Checks that a JSON document has the shape that its reader expects."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from bot.errors import FormatError
 
-T = TypeVar("T")
 Number = Annotated[float, Field(strict=True)]
 """Neither text nor `true`."""
 Quotable = Annotated[Number, BeforeValidator(lambda v: float(v) if isinstance(v, str) else v)]
@@ -31,7 +30,7 @@ class Summary(JsonModel):
         return {key: getattr(self, key) for key in Summary.model_fields}
 
 
-def validated(kind: type[T], document: Any) -> T:
+def validated[T](kind: type[T], document: Any) -> T:
     try:
         return TypeAdapter(kind).validate_python(document)
     except ValidationError as error:

@@ -1,7 +1,6 @@
 """Laggard's own results as JSON. A report may come from a job that ran a stranger's code."""
 
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -11,7 +10,6 @@ from bot.formats.json_models import first_mistake
 from bot.results.other_tools import Listing
 from bot.results.report import Report
 
-T = TypeVar("T")
 dump = versioned_json.dump
 
 
@@ -37,7 +35,7 @@ def _report(content: str) -> Report:
     return report
 
 
-def _validated(kind: type[T], content: str) -> T:
+def _validated[T](kind: type[T], content: str) -> T:
     try:
         return versioned_json.load(kind, content)
     except versioned_json.NewerFormatError as error:

@@ -7,14 +7,13 @@ An object that came with such keys is of a subclass with one more field, which h
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import SchemaSerializer, SchemaValidator, core_schema
 
 from bot.results.metrics import NEWEST_FORMAT
 
-T = TypeVar("T")
 UNKNOWN = "_unknown_keys"
 BOUNDS: dict[str, dict[str, Any]] = {
     "int": {"ge": -(2**63), "le": 2**63},
@@ -26,7 +25,7 @@ class NewerFormatError(Exception):
     """Its message follows the name of the file."""
 
 
-def load(kind: type[T], content: str | bytes) -> T:
+def load[T](kind: type[T], content: str | bytes) -> T:
     """Raises ValidationError if it is damaged, or nested more than 200 deep."""
     try:
         return cast(T, _validator(cast(type, kind)).validate_json(content))
@@ -52,7 +51,7 @@ def known_keys(item: object) -> dict[str, Any]:
     return {key: value for key, value in vars(item).items() if key != UNKNOWN}
 
 
-def with_unknown_keys(item: T, keys: Mapping[str, Any]) -> T:
+def with_unknown_keys[T](item: T, keys: Mapping[str, Any]) -> T:
     """A copy that is written with those keys, wherever it has no field of that name."""
     known = known_keys(item)
     if not (unknown := {key: value for key, value in keys.items() if key not in known}):

@@ -2,13 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TypeVar
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
-def grouped(items: Iterable[tuple[K, V]]) -> defaultdict[K, list[V]]:
+def grouped[K, V](items: Iterable[tuple[K, V]]) -> defaultdict[K, list[V]]:
     """The values of each key, in their order. Any other key has none."""
     groups = defaultdict(list)
     for key, value in items:

@@ -31,7 +31,7 @@ def inspected(request, tmp_path):
             i.name: generated.generate(i.name, i.type, i.shape, [1, 2], 1)
             for i in session.get_inputs()
         }
-        return inspection_of(inspection.inspect(session, feed, str(tmp_path)))
+        return inspection_of(inspection.inspect(session, feed, str(tmp_path)) | {"runtime": ""})
 
     step = 1 if request.param == "base first" else -1
     return lambda *sides: [inspect(model) for model in sides[::step]][::step]

@@ -3,7 +3,6 @@
 import statistics
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from bot.explain.code import flames
 from bot.explain.code.blame import LEAST_NOTABLE, Blame
@@ -24,7 +23,6 @@ MOST_INFLATION = 5.0
 """Profiles that gained so many times the increase show the tracer's work, not the code's."""
 RUNTIME = "onnxruntime/"
 Profiler = Callable[[Subject], list[Stacks]]
-Key = TypeVar("Key")
 
 
 def explain(
@@ -95,7 +93,7 @@ def is_in_runtime(findings: list[Finding]) -> bool:
     return any(each.code and each.code.in_runtime >= LEAST_SHARE for each in findings)
 
 
-def _agreed(pairs: Iterable[Mapping[Key, float]]) -> dict[Key, float]:
+def _agreed[Key](pairs: Iterable[Mapping[Key, float]]) -> dict[Key, float]:
     """The share that two pairs reach, the largest first."""
     shares = list(pairs)
     keys = dict.fromkeys(key for own in shares for key in own)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -13,7 +13,6 @@ from bot.results.findings import Verdict
 from bot.results.metrics import Format
 from bot.results.records import Alert, Record, StoredCase
 
-T = TypeVar("T")
 Change = Annotated[float, Field(gt=-1)]
 COLUMNS = ("verdict", "segment", "runtime", "provider", "control", "is_control")
 BY_METRIC = ("control_levels", "changes", "values")
@@ -74,10 +73,10 @@ def load(content: bytes) -> RecordFile:
     return versioned_json.load(RecordFile, content)
 
 
-def _columns(rows: list[dict[str, T]]) -> dict[str, list[T | None]]:
+def _columns[T](rows: list[dict[str, T]]) -> dict[str, list[T | None]]:
     metrics = dict.fromkeys(metric for row in rows for metric in row)
     return {metric: [row.get(metric) for row in rows] for metric in metrics}
 
 
-def _row(columns: dict[str, list[T | None]], index: int) -> dict[str, T]:
+def _row[T](columns: dict[str, list[T | None]], index: int) -> dict[str, T]:
     return {name: item for name, items in columns.items() if (item := items[index]) is not None}

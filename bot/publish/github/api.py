@@ -4,15 +4,13 @@ import functools
 import random
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import github
 import requests
 from pydantic import TypeAdapter
 
 from bot.errors import GitHubError, RefusedError
-
-T = TypeVar("T")
 
 TIMEOUT, PATIENCE = 15, 180
 PAUSES = (0.5, 1, 2, 4, 8, 8, 8, 8)
@@ -51,7 +49,7 @@ class Api:
         self._root, self.clock = f"/repos/{repository}/", clock
         self._patience: float = PATIENCE
 
-    def persist(self, attempt: Callable[[], T]) -> T:
+    def persist[T](self, attempt: Callable[[], T]) -> T:
         """Starts over after an outage, so an attempt must look before it writes."""
         pauses = iter(PAUSES)
         while True:
@@ -66,10 +64,10 @@ class Api:
                     raise
                 self.clock.sleep(pause)
 
-    def get(self, path: str, kind: type[T], needs: str) -> T:
+    def get[T](self, path: str, kind: type[T], needs: str) -> T:
         return self._request("GET", path, kind, needs)[1]
 
-    def pages(self, path: str, kind: type[list[T]], needs: str, **query: str) -> list[T]:
+    def pages[T](self, path: str, kind: type[list[T]], needs: str, **query: str) -> list[T]:
         found: list[T] = []
         for page in range(1, MOST_PAGES + 1):
             parameters = query | {"per_page": str(PER_PAGE), "page": str(page)}
@@ -79,7 +77,7 @@ class Api:
                 return found
         raise GitHubError(f"{path} has over {len(found):,} entries, too many to read.")
 
-    def post(self, path: str, kind: type[T], needs: str, **fields: str) -> T:
+    def post[T](self, path: str, kind: type[T], needs: str, **fields: str) -> T:
         return self._request("POST", path, kind, needs, input=fields)[1]
 
     def patch(self, path: str, needs: str, **fields: str) -> None:
@@ -88,7 +86,7 @@ class Api:
     def delete(self, path: str, needs: str) -> None:
         self._request("DELETE", path, object, needs)
 
-    def _request(
+    def _request[T](
         self, verb: str, path: str, kind: type[T], needs: str, **options: Any
     ) -> tuple[Mapping[str, str], T]:
         address = path if path.startswith("/") else self._root + path

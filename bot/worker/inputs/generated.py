@@ -42,7 +42,7 @@ def generate(
     # Seeded by name, so that adding an input leaves the others as they were.
     rng = default_rng(zlib.crc32(name.encode()))
     if dtype.kind == "O":
-        values = rng.choice(WORDS, shape)
+        values: Any = rng.choice(WORDS, shape)
     elif bounds is None and dtype.kind == "i" and re.search(LENGTHS, name.lower()):
         values = np.full(shape, length)
     elif bounds is None:

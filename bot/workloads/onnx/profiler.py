@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import TextIO
 
 from bot.build.target import Target
 from bot.config import CPU, CUDA
@@ -18,7 +18,6 @@ from bot.workloads.onnx import generation
 from bot.workloads.onnx.sessions import Sessions
 from bot.workloads.profile_files import read_profile
 
-T = TypeVar("T")
 PROBED_STEPS = 2
 DRAWING_SECONDS, MOST_PROBED_CALLS = 2.0, 200
 
@@ -87,7 +86,7 @@ def _trace(sampler: Sampler) -> Path:
     return Path(sampler.worker.ask("inspect")["path"])
 
 
-def _read(trace: Path, read: Callable[[TextIO], T]) -> T:
+def _read[T](trace: Path, read: Callable[[TextIO], T]) -> T:
     try:
         with trace.open(encoding="utf-8", errors="replace") as text:
             return read(text)
