@@ -52,7 +52,7 @@ def test_outputs_are_checked_under_a_captured_graph(project, kind):
 
 @each("webgpu", "cuda")
 def test_a_node_that_the_provider_lacks_is_reported(project, kind):
-    head = models.dense(activation="Softsign" if kind == "webgpu" else "Hardmax")
+    head = models.dense(activation="Hardmax")
     project.commit({"laggard.toml": f'{CONFIG}providers = "{kind}"', "m.onnx": models.dense()})
     project.write({"m.onnx": head})
     (move,) = project.laggard("compare").finding()["moved"]

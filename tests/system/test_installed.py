@@ -57,8 +57,9 @@ def test_a_new_model_and_a_new_runtime_are_told_apart(project):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="OpenVINO has no wheel for it")
 def test_a_node_that_a_real_provider_leaves_to_the_cpu(project, tmp_path):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    install = [tmp_path / "venv/bin/pip", "install", "-q", "onnxruntime-openvino==1.24.1"]
+    """That build has none for Laggard's own Python, and tells placement only to its profiler."""
+    subprocess.run(["python3.9", "-m", "venv", tmp_path / "venv"], check=True)
+    install = [tmp_path / "venv/bin/pip", "install", "-q", "onnxruntime-openvino==1.19.0"]
     subprocess.run(install, check=True)
     config = CONFIG.replace("40%", "9000%") + f'python = "{tmp_path}/venv/bin/python"\n'
     project.commit({"laggard.toml": config + 'providers = "openvino"', "m.onnx": models.dense()})
