@@ -13,7 +13,7 @@ fail() {
 # The pinned ONNX Runtime has no build for a later Python.
 version=$(<"$GITHUB_ACTION_PATH/.python-version")
 cached=("${RUNNER_TOOL_CACHE:-}"/Python/"$version".*/*/bin/python3)
-for python in "$LAGGARD_PYTHON" "python$version" "${cached[@]}" ""; do
+for python in "${LAGGARD_PYTHON:-python3}" "python$version" "${cached[@]}" ""; do
   [[ -n "$python" ]] ||
     fail "Laggard needs Python $version. Install it, or name it with the input python." 2
   [[ "$("$python" -V 2>/dev/null)" != "Python $version."* ]] || break

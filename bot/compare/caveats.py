@@ -19,7 +19,7 @@ def caveats(cases: list[Case], evidence: list[Evidence]) -> list[str]:
     runs = [run for case in evidence for run in case.head_runs]
     share = sum(sum(run.waits) for run in runs) / (sum(sum(run.samples) for run in runs) or 1)
     notes = [f"Other work had the CPU for {share:.0%} of the time."] if share > NOTABLE_WAIT else []
-    steps = {case.name: case.benchmark.stream.steps for case in cases if case.benchmark.stream}
+    steps = {case.name: case.round for case in cases if case.benchmark.stream and case.callers < 2}
     notes += filter(
         None, (_growth(e, steps[e.benchmark]) for e in evidence if e.benchmark in steps)
     )

@@ -59,6 +59,8 @@ class Case:
     """The inputs whose values Laggard chose."""
     renamed: dict[str, str] = field(default_factory=dict)
     """On the base, the head's names for inputs."""
+    axes: dict[str, list[int | str | None]] = field(default_factory=dict)
+    """On the base, by input, the head's axes."""
     shard: tuple[int, int] = (1, 1)
     """Which of how many shards it is in, where each has some of its parts."""
     retired: Benchmark | None = None
@@ -100,7 +102,11 @@ class Case:
     def round(self) -> int:
         """Where calls differ, how many make the sequence that every process times whole."""
         settings = self.benchmark
-        return settings.stream.steps if settings.stream else TRAFFIC_ROUND * bool(settings.traffic)
+        if self.phases:
+            return 0
+        if settings.stream:  # each caller has its own
+            return settings.stream.steps * max(self.callers, 1)
+        return TRAFFIC_ROUND * bool(settings.traffic)
 
     @property
     def generation(self) -> dict[str, int | None]:

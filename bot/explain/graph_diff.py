@@ -115,13 +115,15 @@ def _with_placement(found: list[Difference]) -> list[Difference]:
 
 
 def _with_fed_weights(
-    found: list[Difference], weight: str, is_affected: Callable[[Node], bool]
+    found: list[Difference], weight: str, is_affected: Callable[[Node, bool], bool]
 ) -> list[Difference]:
     """Fusions and layouts need constant weights too, so their loss has the same cause."""
     places = {
         index
         for index, each in enumerate(found)
-        if each.kind is Kind.FUSION or each.node.op_type in LAYOUTS or is_affected(each.node)
+        if each.kind is Kind.FUSION
+        or each.node.op_type in LAYOUTS
+        or is_affected(each.node, not each.base)
     }
     return _marked(found, places, Kind.WEIGHTS, weight)
 

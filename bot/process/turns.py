@@ -94,7 +94,8 @@ def warm_up_until_level(samplers: list[Sampler]) -> int:
         level += 1
         for sampler in samplers:
             sampler.warm_up(calls)
-            level *= sampler.call > best[sampler] * LEVEL
+            if sampler.call < best[sampler] * LEVEL:
+                level = 0
             best[sampler] = min(best[sampler], sampler.call)
         made, spent = made + calls, spent + calls * call
     return made

@@ -23,7 +23,12 @@ class Callers:
         self._threads = ThreadPoolExecutor(
             len(scenarios), initializer=_pin, initargs=(iter(places),)
         )
-        self.made = 0
+        self._made = 0
+
+    def rewind(self) -> None:
+        self._made = 0
+        for scenario, _ in self._callers:
+            scenario.rewind()
 
     def time(self, calls: int) -> dict[str, Any]:
         """As `Timed.time`, for that many calls in all. Waiting for a CPU is part of each.
@@ -40,7 +45,7 @@ class Callers:
             times = [clock()]
             try:
                 while len(kept) < calls and not has_failed.is_set():
-                    scenario.seek(self.made + ticket)
+                    scenario.seek(self._made + ticket)
                     for call in phases.values():
                         call()
                         times.append(clock())
@@ -53,7 +58,7 @@ class Callers:
 
         for running in [self._threads.submit(serve, *caller) for caller in self._callers]:
             running.result()
-        self.made += calls
+        self._made += calls
         timings = {
             name: [(t[at + 1] / 1e9, (t[at + 1] - t[at]) / 1e9, 0) for _, t in sorted(kept.items())]
             for at, name in enumerate(self._callers[0][1])

@@ -18,6 +18,8 @@ from .devices.queues import Queues
 from .run_queue import SharedRunQueue
 from .timing import Timed
 
+LEAST_OWN = 0.2  # of a call that waits for a device
+
 
 class Function(Timed):
     queue: SharedRunQueue
@@ -61,6 +63,11 @@ class Function(Timed):
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
         with reporting():
             timings = super().time(calls, repeats)
+            if self._is_waiting:
+                cost, own = self._queues.idle_cost(), timings["phases"][""]
+                own[:] = [
+                    (end, max(length - cost, length * LEAST_OWN), wait) for end, length, wait in own
+                ]
             self._wait_in_each_call()  # a device may come into use late
         unfinished.refuse_any(self.returned)
         return timings

@@ -7,7 +7,7 @@ import plants
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import models
+from support import graphs, models
 from support.traces import made_up, profiled
 
 from bot.explain import (
@@ -255,3 +255,10 @@ def test_weights_that_became_inputs_are_the_cause_of_all_that_follows(tmp_path, 
     heavy = {each.kind for each in found if each.head and each.node.op_type in ("Conv", "MatMul")}
     assert heavy == {Kind.WEIGHTS}
     assert Kind.WEIGHTS not in {each.kind for each in changes(head, base, tmp_path)}
+
+
+def test_new_nodes_are_not_put_down_to_weights_that_became_inputs(tmp_path):
+    head = graphs.plain(20)
+    head.graph.input.append(models.tensor("W", [models.WIDTH] * 2))
+    kinds = [each.kind for each in changes(graphs.plain(2), head, tmp_path)]
+    assert (kinds.count(Kind.NEW), kinds.count(Kind.WEIGHTS)) == (18, 2)

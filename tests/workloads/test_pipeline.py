@@ -54,3 +54,15 @@ def test_init_writes_one_entry_for_an_export(project):
     assert result.values(name)["model_size"] == sum(
         m.ByteSize() for m in graphs.exported().values()
     )
+
+
+@pytest.mark.parametrize("model", ["t5/decoder_model_int8.onnx", "t5/*.onnx"])
+def test_a_quantised_decoder_gets_the_plain_encoder_once(project, model):
+    files = {
+        name.replace("model.", "model_int8.") if "decoder" in name else name: content
+        for name, content in graphs.exported().items()
+    }
+    config = "[defaults]\ngenerate.new_tokens = 2\n" + entry("m", model=model)
+    project.write({"laggard.toml": config, **files})
+    sizes = [each["alone"][0]["model_size"] for each in project.laggard("run").data["evidence"]]
+    assert sizes == [sum(content.ByteSize() for content in files.values())]

@@ -59,3 +59,25 @@ def test_init_writes_a_stream_and_knows_a_decoder(project):
     assert 'stream = { state = { memory = "next_memory" } }' in written
     assert ("# generate = {" in written, "past_key" in written) == (True, False)
     assert project.laggard("run").code == 0
+
+
+def counting(factor=1.0, most=9999):
+    """Adds to its state in each step, and fails once that is past `most`."""
+    return graphs.parsed(f"""(float[1] count) => (float[1] next_count, float[1] y) {{
+        one = Constant<value_floats=[1.0]>() next_count = Add(count, one)
+        factor = Constant<value_floats=[{factor}]>() scaled = Mul(count, factor)
+        most = Constant<value_floats=[{most}.0]>() part = Div(count, most) at = Cast<to=7>(part)
+        taken = Gather(one, at) y = Add(scaled, taken) }}""")
+
+
+def test_weights_that_meet_only_the_state_are_checked(project):
+    settings = config({"count": "next_count"}) + "tolerance = 1e-4\n"
+    project.commit({"laggard.toml": settings, "m.onnx": counting()})
+    project.write({"m.onnx": counting(factor=-0.9)})
+    assert "last_step/y" in project.laggard("compare").finding(metric="outputs")["note"]
+
+
+def test_several_callers_reach_the_end_of_the_stream(project):
+    settings = config({"count": "next_count"}, steps=5000) + "concurrency = 4\n"
+    project.write({"laggard.toml": settings, "m.onnx": counting(most=4900)})
+    assert "Step 4901 of the stream failed" in project.laggard("run").finding()["note"]

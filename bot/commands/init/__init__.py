@@ -68,14 +68,16 @@ def _model_paths(repo: git.Repo, which: str) -> list[str]:
 
 def _without_stages(paths: list[str]) -> tuple[list[str], dict[str, list[str]]]:
     """One decoder stands for each export of several files. Also gives all its files."""
-    present, pipelines, rest = set(paths), {}, set(paths)
+    present, pipelines = set(paths), {}
     for path in paths:
         if found := pipeline.stages(path, present.__contains__):
-            rest.discard(path)
             pipelines[found["decoder"]] = list(dict.fromkeys(found.values()))
     # An export has its decoder both merged and split.
-    by_encoder = {files[0]: decoder for decoder, files in sorted(pipelines.items())}
-    return sorted(rest | {*by_encoder.values()}), pipelines
+    split = {
+        p.replace(pipeline.MERGED, pipeline.DECODER) for p in pipelines if pipeline.MERGED in p
+    }
+    staged = {file for files in pipelines.values() for file in files}
+    return sorted(present - staged | pipelines.keys() - split), pipelines
 
 
 def _names(paths: list[str]) -> dict[str, str]:

@@ -10,20 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..onnx.providers import ALLOW_SOFTWARE, WEBGPU
 from .chromium import Chromium
 from .server import Server
 
-SOFTWARE = "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER"
 GPU_FLAGS = [
     *("--enable-unsafe-webgpu", "--ignore-gpu-blocklist"),
     "--enable-webgpu-developer-features",  # tells the adapter's name and driver
 ]
-ALLOWS_SOFTWARE = os.environ.get(SOFTWARE) == "1"
+TAKES_SOFTWARE = os.environ.get(ALLOW_SOFTWARE) == "1"
 if sys.platform == "linux":  # without a display, only Vulkan reaches a GPU
     GPU_FLAGS += ["--enable-features=Vulkan", "--disable-vulkan-surface"]
-    GPU_FLAGS += [] if ALLOWS_SOFTWARE else ["--use-angle=vulkan"]  # this rules out SwiftShader
+    GPU_FLAGS += [] if TAKES_SOFTWARE else ["--use-angle=vulkan"]  # this rules out SwiftShader
 ONNX_TYPES = {"float32": "float", "float64": "double"}
-GPU_PROVIDERS = ("WebGpuExecutionProvider", "JsExecutionProvider")
+GPU_PROVIDERS = (WEBGPU, "JsExecutionProvider")
 TICK = 5e-6
 """Of the page's clock. A shorter call may seem to take no time."""
 CLOCK_READINGS = 5
@@ -150,8 +150,8 @@ def _declared(item: dict[str, Any]) -> Declared:
 
 
 def _require_adapter(adapter: dict[str, Any] | None) -> dict[str, str]:
-    if not adapter or (adapter["isSoftware"] and not ALLOWS_SOFTWARE):
-        remedy = "use web-wasm" if ALLOWS_SOFTWARE else f"set {SOFTWARE}=1 to time a software one"
+    if not adapter or (adapter["isSoftware"] and not TAKES_SOFTWARE):
+        remedy = "use web-wasm" if TAKES_SOFTWARE else f"set {ALLOW_SOFTWARE}=1 to time software"
         raise ValueError(f"The browser finds no GPU for WebGPU. Install its driver, or {remedy}.")
     name = adapter["name"] + " (software)" * adapter["isSoftware"]
     return {"name": name, "uuid": "", "driver": adapter["driver"]}

@@ -44,9 +44,9 @@ def waiter(device: int) -> Callable[[], None]:
     driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), device)
 
     def wait() -> None:
-        driver.cuCtxPushCurrent_v2(context)
-        status = driver.cuCtxSynchronize()
-        driver.cuCtxPopCurrent_v2(None)
+        if not (status := driver.cuCtxPushCurrent_v2(context)):
+            status = driver.cuCtxSynchronize()
+            driver.cuCtxPopCurrent_v2(ctypes.byref(ctypes.c_void_p()))
         if status:
             name = ctypes.c_char_p()
             driver.cuGetErrorName(status, ctypes.byref(name))

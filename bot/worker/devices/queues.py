@@ -1,10 +1,14 @@
 """Work that a library has queued, so that its call returned before the work was done."""
 
+import statistics
 import sys
+import timeit
 from collections.abc import Callable
 from typing import Any
 
 from . import cuda
+
+IDLE_WAITS = 5
 
 
 class Queues:
@@ -25,6 +29,10 @@ class Queues:
     def wait(self) -> None:
         for wait in self._waiters.values():
             wait()
+
+    def idle_cost(self) -> float:
+        """The seconds of a wait with nothing to wait for, which the other side may not have."""
+        return statistics.median(timeit.repeat(self.wait, number=1, repeat=IDLE_WAITS))
 
     def waiting(self, call: Callable[[], object]) -> Callable[[], object]:
         def whole() -> object:

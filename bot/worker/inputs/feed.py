@@ -15,10 +15,10 @@ def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
     wanted += [
         item for item in session.get_overridable_initializers() if item.name in job["values"]
     ]
-    signature = {item.name: item.shape for item in wanted}
+    signature = {item.name: _axes(item, job) for item in wanted}
     shapes.require_axes(signature, job["required_axes"])
     if job["feed"]:
-        signature = {item.name: item.shape for item in session.get_inputs()}
+        signature = {item.name: _axes(item, job) for item in session.get_inputs()}
         return resizing.resize(value_file.load(job["feed"]), signature, job["rows"], job["dims"])
     known_as = {name: job["renamed"].get(name, name) for name in signature}
     require_inputs(list(known_as.values()), job["required_inputs"])
@@ -33,6 +33,15 @@ def feed_for(session: Any, job: dict[str, Any]) -> dict[str, generated.Tensor]:
         is_fixed = name in job["values"]
         feed[item.name] = generated.fixed(name, job["values"][name], tensor) if is_fixed else tensor
     return feed
+
+
+def _axes(item: Any, job: dict[str, Any]) -> list[shapes.Axis]:
+    """`dims` has the head's names for axes, which the base may not."""
+    theirs = job["axes"].get(item.name) or item.shape
+    return [
+        other if other in job["dims"] and not shapes.is_fixed(own) else own
+        for own, other in zip(item.shape, theirs)
+    ]
 
 
 def require_inputs(present: list[str], wanted: list[str]) -> None:

@@ -24,11 +24,6 @@ def feeding_back(session: Any, job: dict[str, Any]) -> Callable[[dict[str, Any]]
     """A call whose outputs can be inputs of the next. With I/O binding they stay on the device."""
     declared = [*session.get_inputs(), *session.get_outputs()]
     halves = {item.name for item in declared if item.type == bfloat16.TYPE}
-    if _captures_graph(job):
-        raise ValueError(
-            "A captured graph would replay the first step for ever. Remove that option from "
-            "`provider_options`."
-        )
     if not (_is_bound(session, job) or halves):
         return functools.partial(session.run, None)
     wait = _waiter(job)
@@ -50,6 +45,14 @@ def feeding_back(session: Any, job: dict[str, Any]) -> Callable[[dict[str, Any]]
         return binding.get_outputs()
 
     return call
+
+
+def refuse_capture_of_several_calls(job: dict[str, Any]) -> None:
+    if _captures_graph(job) and (job["scenario"] != "single_call" or job["callers"] > 1):
+        raise ValueError(
+            "A captured graph replays one call, so it cannot go with `generate`, `stream`, "
+            "`between` or several callers. Remove that option from `provider_options`."
+        )
 
 
 def outputs(session: Any, feed: dict[str, Any]) -> dict[str, Any]:

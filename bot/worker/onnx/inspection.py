@@ -60,12 +60,14 @@ def inspect(
     return {**_described(session, feed, outputs), "gaps": gaps}
 
 
-def inspect_all(calls: dict[str, tuple[Any, Tensors]], exchange: str) -> dict[str, Any]:
-    """As one call, in which each name starts with the label of its session."""
+def inspect_all(
+    calls: dict[str, tuple[Any, Tensors]], exchange: str, keeps: bool = False
+) -> dict[str, Any]:
+    """As one call, in which each name starts with the label of its own."""
     whole: dict[str, Any] = {"inputs": [], "outputs": [], "gaps": {}}
     for label, (session, feed) in calls.items():
         os.makedirs(folder := os.path.join(exchange, label), exist_ok=True)
-        found, start = inspect(session, feed, folder), f"{label}/" if label else ""
+        found, start = inspect(session, feed, folder, keeps), f"{label}/" if label else ""
         for part in ("inputs", "outputs"):
             whole[part] += [each | {"name": start + each["name"]} for each in found[part]]
         whole["gaps"] |= {start + name: gap for name, gap in found.get("gaps", {}).items()}

@@ -129,7 +129,9 @@ def _adapter(options: dict[str, str], index: int) -> dict[str, str]:
         adapters = vulkan.adapters(options.get("powerPreference") == "low-power")
     except OSError as error:
         raise ValueError(f"WebGPU needs Vulkan. Install libvulkan1. {error}") from error
-    index = int(options.setdefault("adapterIndex", str(index)))
+    if not options.setdefault("adapterIndex", str(index)).isdecimal():
+        raise ValueError("adapterIndex in `provider_options` must be a number. Or set `device`.")
+    index = int(options["adapterIndex"])
     _require_device(WEBGPU, index, [adapter["name"] for adapter in adapters])
     adapter = adapters[index]
     if adapter.pop("kind") == vulkan.SOFTWARE:

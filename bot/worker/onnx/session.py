@@ -62,6 +62,7 @@ class Session(Timed):
     def load(self, job: dict[str, Any]) -> dict[str, Any]:
         if job["cpus"] and sys.platform == "linux":
             os.sched_setaffinity(0, job["cpus"][:1])
+        binding.refuse_capture_of_several_calls(job)
         provider = providers.find(job)
         self._runtime = ort.__version__ + provider.version
         user_options.library_files(job)  # importing a module is no part of loading the model
@@ -117,12 +118,11 @@ class Session(Timed):
         }
 
     def time(self, calls: int, repeats: int = 1) -> dict[str, Any]:
+        """Callers never repeat a call within a sample, as each has to be timed."""
         return self._callers.time(calls) if self._callers else super().time(calls, repeats)
 
     def rewind(self) -> dict[str, Any]:
-        if self._callers:
-            self._callers.made = 0
-        self.scenario.rewind()
+        (self._callers or self.scenario).rewind()
         return {}
 
     def guess_shapes(self, job: dict[str, Any]) -> dict[str, Any]:

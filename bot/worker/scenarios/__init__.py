@@ -23,7 +23,7 @@ class Scenario(Protocol):
         return
 
     def checked(self) -> dict[str, tuple[Any, dict[str, Any]]]:
-        """With several sessions: each with a feed, by the label that its outputs get."""
+        """Where one call does not show all: sessions and feeds, by the label that outputs get."""
         return {}
 
     def bind(self) -> dict[str, Callable[[], object]]:

@@ -24,6 +24,14 @@ class Stream(SingleCall):
     def rewind(self) -> None:
         self._inputs, self._left = dict(self.feed), self._job["stream"]["steps"]
 
+    def checked(self) -> dict[str, tuple[Any, dict[str, Any]]]:
+        """A state of zeros hides the weights that it meets."""
+        feed = dict(self.feed)
+        for _ in range(self._job["stream"]["steps"] - 1):
+            outputs = list(binding.outputs(self._session, feed).values())
+            feed |= {name: outputs[place] for name, place in self._state}
+        return {"": (self._session, self.feed), "last_step": (self._session, feed)}
+
     def bind(self) -> dict[str, Callable[[], object]]:
         run = binding.feeding_back(self._session, self._job)
 

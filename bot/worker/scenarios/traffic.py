@@ -1,5 +1,6 @@
 """A sample is one call, of a round in which sizes vary. Every process has the same round."""
 
+import math
 import random
 import statistics
 from collections.abc import Callable
@@ -21,6 +22,12 @@ class Traffic(SingleCall):
             for sizes in set(self._sizes)
         }
         fed = [shapes_of(self._feeds[sizes]) for sizes in self._sizes]
+        varied = [name for name in job["required_axes"] if len(set(axes.get(name, ()))) > 1]
+        if varied and all(each == fed[0] for each in fed):
+            raise ValueError(
+                f"`between` cannot vary {varied[0]!r}, as `shapes` or `rows` sets its size. "
+                "Remove one of them."
+            )
         self.tokens = round(statistics.fmean(map(count_tokens, fed)))
         stacked = ([shape[0] for shape in each.values() if shape[1:]] or [1] for each in fed)
         self.mean_batch = statistics.fmean(batches[0] for batches in stacked)
@@ -31,6 +38,10 @@ class Traffic(SingleCall):
 
     def seek(self, call: int) -> None:
         self._made = call
+
+    def checked(self) -> dict[str, tuple[Any, dict[str, Any]]]:
+        smallest = self._feeds[min(self._feeds, key=math.prod)]
+        return {"": (self._session, self.feed), "smallest": (self._session, smallest)}
 
     def bind(self) -> dict[str, Callable[[], object]]:
         calls = {s: binding.bind(self._session, feed, self._job) for s, feed in self._feeds.items()}

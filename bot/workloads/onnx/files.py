@@ -21,7 +21,7 @@ def download(builder: Builder, cases: Sequence[Case]) -> None:
     for setup in filter(None, {benchmark.setup for benchmark in benchmarks}):
         builder.side.whole(setup)
     plain = {normal_path(b.model): b.names_many_models for b in benchmarks if not b.setup}
-    for case in (case for case in cases if case.own.generate and not case.benchmark.setup):
+    for case in (case for case in cases if pipeline.is_wanted(case) and not case.benchmark.setup):
         beside = pipeline.candidates(normal_path(case.benchmark.model))
         plain = dict.fromkeys(beside.values(), False) | plain
     for pattern in filter(plain.get, plain):
@@ -47,12 +47,17 @@ def models(builder: Builder, case: Case) -> dict[str, str]:
             f"There is no .onnx or .ort file in {benchmark.model}. Commit one, make it with "
             "`setup`, or correct the path, which starts at the repository's root."
         )
-    return {discovery.USUAL_NAME.sub("", n): normal_path(posixpath.join(fixed, n)) for n in names}
+    paths = {discovery.USUAL_NAME.sub("", n): normal_path(posixpath.join(fixed, n)) for n in names}
+    # Its decoder stands for a pipeline, unless the pattern leaves that out.
+    found = {path: stages(builder, case, path) for path in paths.values()}
+    led = (own.values() for path, own in found.items() if own.get("decoder") == path)
+    others = {path for own in led for path in own if found.get(path, {}).get("decoder") != path}
+    return {name: path for name, path in paths.items() if path not in others}
 
 
 def stages(builder: Builder, case: Case, path: str) -> dict[str, str]:
-    """Only a benchmark's own `generate` brings in the files beside its model."""
-    if not case.own.generate:
+    """Only `generate` brings in the files beside a model."""
+    if not pipeline.is_wanted(case):
         return {}
     return pipeline.stages(path, lambda each: builder.file(case.benchmark, each).is_file())
 

@@ -14,9 +14,15 @@ from bot.worker.inputs.shapes import is_fixed
 def phases(case: Case, model: Path) -> tuple[str, ...]:
     """Empty for single calls."""
     settings, outline = case.benchmark, onnx_model.outline(model)
-    if settings.generate is False or case.stored or case.round:
-        return ()
     inputs = outline.inputs if outline else {}
+    # The traffic of [defaults] may be meant for other models.
+    is_varied = case.own.traffic or any(a in settings.traffic for s in inputs.values() for a in s)
+    if (
+        settings.generate is False
+        or case.stored
+        or (not case.own.generate and (settings.stream or is_varied))
+    ):
+        return ()
     cache = kv_cache.presents(inputs, outline.outputs if outline else ())
     length = inputs[tokens][1] if (tokens := kv_cache.tokens(inputs)) else 0
     # Whoever sizes the cache or picks the branch has asked for that one call.

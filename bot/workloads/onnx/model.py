@@ -141,7 +141,12 @@ class Model(Sessions):
         return self.inspectors[case.name].found()
 
     def _models(self, builder: Builder, case: Case) -> dict[str, str]:
-        key = builder.side.label, case.benchmark.model, case.benchmark.setup, not case.own.generate
+        key = (
+            builder.side.label,
+            case.benchmark.model,
+            case.benchmark.setup,
+            pipeline.is_wanted(case),
+        )
         if key not in self._found:
             self._found[key] = files.models(builder, case)
         return self._found[key]
@@ -171,4 +176,5 @@ def _in_its_names(base: Case, old: Outline, new: Outline) -> Case:
         state = {inputs[a]: outputs[b] for a, b in fed if a in inputs and b in outputs}
         base = base.with_settings(stream=stream.model_copy(update={"state": state}))
     small = {b: a for a, b in inputs.items() if len(new.inputs[a]) == len(old.inputs[b]) <= 1}
-    return replace(base, renamed=small)
+    axes = {b: new.inputs[a] for a, b in inputs.items() if len(new.inputs[a]) == len(old.inputs[b])}
+    return replace(base, renamed=small, axes=axes)

@@ -12,7 +12,16 @@ from bot.workloads.workload import Sides
 
 ENCODER, MERGED = "encoder_model", "decoder_model_merged"
 DECODER, WITH_PAST = "decoder_model", "decoder_with_past_model"
+PLAIN_ENCODER = f"{ENCODER}.onnx"
+"""Often only the decoder is quantised."""
 NAME = re.compile(f"({ENCODER}|{MERGED}|{DECODER}|{WITH_PAST})(.*)")
+
+
+def is_wanted(case: Case) -> bool:
+    """The `generate` of [defaults] gives way to a benchmark's own way of feeding or scoring."""
+    own = case.own
+    has_own_way = own.inputs or own.quality or own.stream or own.traffic
+    return bool(own.generate or (case.benchmark.generate and not has_own_way))
 
 
 def candidates(path: str) -> dict[str, str]:
@@ -23,7 +32,8 @@ def candidates(path: str) -> dict[str, str]:
     names: tuple[str, ...] = (ENCODER, MERGED, DECODER, WITH_PAST)
     if named[1] != ENCODER:  # an export has its decoder in both forms
         names = (ENCODER, MERGED) if named[1] == MERGED else (ENCODER, DECODER, WITH_PAST)
-    return {each: posixpath.join(folder, each + named[2]) for each in names}
+    found = {each: posixpath.join(folder, each + named[2]) for each in names}
+    return found | {PLAIN_ENCODER: posixpath.join(folder, PLAIN_ENCODER)}
 
 
 def stages(path: str, exists: Callable[[str], bool]) -> dict[str, str]:
@@ -33,14 +43,15 @@ def stages(path: str, exists: Callable[[str], bool]) -> dict[str, str]:
     if not decoder or path not in found.values():
         return {}
     later = found.get(MERGED) or found.get(WITH_PAST) or decoder
-    encoder = {"encoder": found[ENCODER]} if ENCODER in found else {}
+    first = found.get(ENCODER) or found.get(PLAIN_ENCODER)
+    encoder = {"encoder": first} if first else {}
     return encoder | {"decoder": decoder, "with_past": later} if encoder or later != decoder else {}
 
 
 def in_folder(case: Case, folder: Path) -> str | None:
     """The file that stands for a whole export."""
     names = (f"{name}.onnx" for name in (MERGED, DECODER))
-    return next((n for n in names if (folder / n).is_file()), None) if case.own.generate else None
+    return next((n for n in names if (folder / n).is_file()), None) if is_wanted(case) else None
 
 
 def changed_files(sides: Sides) -> dict[str, Sides]:

@@ -1,9 +1,9 @@
 """Scores a model's quality, in processes of its own."""
 
 import contextlib
-import os
 import tempfile
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from bot.build.builder import require_file
@@ -58,29 +58,31 @@ class Scorer:
 
         with tempfile.TemporaryDirectory(dir=self.sessions.context.scratch) as folder:
             run = self._replayed if settings.against == "stored" else self._beside
-            tensors = run(target, judge, folder)
+            calls = run(target, judge, folder)
         with target.blamed():
-            return cosine.similarity(settings, *tensors)
+            return min(cosine.similarity(settings, *tensors) for tensors in calls)
 
-    def _beside(self, target: Target, judge: Target, folder: str) -> tuple[Any, Any, Any]:
-        """The target's outputs, the judge's, and the inputs that both had."""
+    def _beside(self, target: Target, judge: Target, folder: str) -> list[tuple[Any, Any, Any]]:
+        """For each checked call: the target's outputs, the judge's, and their common inputs."""
         from bot.worker import value_file
 
         is_judge = target.side == judge.side
         for side in [judge] if is_judge else [judge, target]:
             with self.sessions.sampler(side) as sampler:
                 sampler.worker.ask("inspect", exchange=folder, keeps=True)
-        first = value_file.load(f"{folder}/call")
-        if is_judge:
-            return first["outputs"], first["outputs"], first["feed"]
-        if not os.path.exists(second := f"{folder}/second"):
-            raise BenchmarkError(
-                "The two sides cannot be fed the same inputs, so they have no cosine. "
-                "Score them with a function instead."
-            )
-        return value_file.load(second), first["outputs"], first["feed"]
+        calls = []
+        for file in Path(folder).rglob("call"):
+            first = value_file.load(str(file))
+            if not (is_judge or (second := file.with_name("second")).exists()):
+                raise BenchmarkError(
+                    "The two sides cannot be fed the same inputs, so they have no cosine. "
+                    "Score them with a function instead."
+                )
+            outputs = first["outputs"] if is_judge else value_file.load(str(second))
+            calls.append((outputs, first["outputs"], first["feed"]))
+        return calls
 
-    def _replayed(self, target: Target, judge: Target, folder: str) -> tuple[Any, Any, Any]:
+    def _replayed(self, target: Target, judge: Target, folder: str) -> list[tuple[Any, Any, Any]]:
         """The target's outputs, the stored ones, and the stored inputs."""
         from bot.worker import value_file
         from bot.workloads.stored import matching
@@ -94,7 +96,7 @@ class Scorer:
                     )
             value_file.save(f"{folder}/feed", stored.feed)
             worker.ask("replay", feed=f"{folder}/feed", outputs=f"{folder}/outputs")
-        return value_file.load(f"{folder}/outputs"), stored.expected, stored.feed
+        return [(value_file.load(f"{folder}/outputs"), stored.expected, stored.feed)]
 
     def _job(self, target: Target, seed: int) -> dict[str, Any]:
         session = session_settings.describe(target, [], self.sessions.context.scratch)

@@ -41,6 +41,7 @@ def describe(target: Target, cpus: list[int], scratch: Path) -> dict[str, Any]:
         "shapes": settings.shapes,
         "ranges": settings.ranges,
         "values": settings.values,
+        "axes": case.axes,
         "renamed": case.renamed,
         "must_be_used": not is_base,  # a change may be what brings a model to its provider
         # The base may be older than an axis or an input that the config names.
