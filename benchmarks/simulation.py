@@ -42,6 +42,8 @@ class Noise:
     switch: float = 0.0
     preemption: float = 0.0
     """Waits of one scheduler tick, for each second of a call."""
+    size: int = 1
+    """The model's. A large one's peak is a tenth higher in two processes of three."""
 
 
 NOISES = {
@@ -53,6 +55,7 @@ NOISES = {
     "process offsets": Noise(process=0.04),
     "preemption": Noise(preemption=40),
     "all at once": Noise(0.02, 0.01, 0.03, 2.5, 0.03, 0.03, 0.05, 40),
+    "large model": Noise(order=0.045, size=300_000_000),
 }
 
 
@@ -71,8 +74,9 @@ def pair(rng, noise, change, share, index, turns=TURNS):
     level[1] += np.log1p(change) * (rng.random(turns * CALLS) < share)
     seconds = CALL * np.exp(level)
     waits = TICK * rng.poisson(noise.preemption * seconds)
-    sides = zip((seconds + waits).tolist(), waits.tolist(), rng.normal(5e7, 1e5, 2), strict=True)
-    runs = [Run(samples, waited, 0.01, 0.01, int(peak), 1) for samples, waited, peak in sides]
+    peaks = rng.normal(5e7, 1e5, 2) * (rng.choice([1, 1.1, 1.1], 2) if noise.size > 1 else 1)
+    sides = zip((seconds + waits).tolist(), waits.tolist(), peaks, strict=True)
+    runs = [Run(own, waited, 0.01, 0.01, int(peak), noise.size) for own, waited, peak in sides]
     return Pair(*runs, PAIR_SECONDS)
 
 

@@ -10,6 +10,7 @@ from bot.results.report import Report
 from bot.stats import metric_values
 from bot.stats.intervals import Estimate
 from bot.stats.sequential import FALSE_ALARM, FEWEST_PAIRS, RERUN_LOOKS
+from bot.stats.verdicts import is_large
 
 NOTE = (
     "Confirmed for one job, but not surely enough for all that were merged. "
@@ -46,4 +47,6 @@ def _judged_again(report: Report, rate: float) -> Report:
 
 def _holds(finding: Finding, pairs: list[Pair], rate: float) -> bool:
     changes = metric_values.log_changes(pairs, finding.metric) or []
-    return len(changes) >= FEWEST_PAIRS and Estimate.of(changes, RERUN_LOOKS).interval(rate)[0] > 0
+    if len(changes) < FEWEST_PAIRS:
+        return False
+    return Estimate.of(changes, RERUN_LOOKS, is_large(pairs)).interval(rate)[0] > 0

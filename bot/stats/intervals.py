@@ -41,13 +41,20 @@ class Estimate:
     center: float
     error: float
     pairs: int
+    """Less one where the order of loading was estimated too."""
     share: float
 
     @classmethod
-    def of(cls, log_changes: Sequence[float], looks: Looks) -> "Estimate":
-        pairs = len(log_changes)
-        error = spread(log_changes) / math.sqrt(pairs)
-        return cls(statistics.fmean(log_changes), error, pairs, looks.share(pairs))
+    def of(cls, log_changes: Sequence[float], looks: Looks, by_order: bool = False) -> "Estimate":
+        """`by_order` leaves out of the error what depends on which side loaded first.
+
+        That alternates, so over an even number of pairs it cancels in the mean.
+        """
+        pairs, center = len(log_changes), statistics.fmean(log_changes)
+        if by_order and pairs > 2 and pairs % 2 == 0:
+            within = math.hypot(spread(log_changes[::2]), spread(log_changes[1::2])) / math.sqrt(2)
+            return cls(center, within / math.sqrt(pairs), pairs - 1, looks.share(pairs))
+        return cls(center, spread(log_changes) / math.sqrt(pairs), pairs, looks.share(pairs))
 
     @property
     def change(self) -> float:

@@ -8,11 +8,11 @@ from bot.results.evidence import Evidence, Pair
 from bot.results.findings import MOST_DOUBT, Finding, LimitState, Verdict, unsettled
 from bot.results.metrics import DEFAULT_BUDGET, METRICS, Gate
 from bot.stats.intervals import Looks
-from bot.stats.verdicts import Stage, is_suspect, judge
+from bot.stats.verdicts import FIRST_LOOK, Stage, is_suspect, judge
 
 FALSE_ALARM = 0.0005
 """For a whole comparison. Half of what is promised, as real noise is not quite normal."""
-SCREENING = Stage(Looks(first=4), FALSE_ALARM, confirms=False)
+SCREENING = Stage(Looks(first=FIRST_LOOK), FALSE_ALARM, confirms=False)
 RERUN_LOOKS = Looks(first=6)
 FEWEST_PAIRS = 2
 DEFAULT_BUDGET_PAIRS = 30

@@ -11,6 +11,9 @@ from bot.results.metrics import METRICS, Gate
 from bot.stats import metric_values
 from bot.stats.intervals import Estimate, Looks
 
+LARGE_MODEL = 100_000_000
+FIRST_LOOK = 4
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -29,7 +32,7 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
         # What is gated unasked is gated only where it exists.
         is_asked = gated and (not floor or metric in gate.limits)
         return replace(unmeasurable(name, metric), gated=is_asked)
-    estimate = Estimate.of(changes, stage.looks)
+    estimate = Estimate.of(changes, stage.looks, is_large(pairs))
     low, high = estimate.interval(stage.false_alarm)
     base = metric_values.value([pair.base for pair in pairs], metric)
     head = metric_values.value([pair.head for pair in pairs], metric)
@@ -45,7 +48,7 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
         high < 0 and _is_better(change, threshold or bar) and (base or 0) * -change >= (floor or 0)
     ):
         verdict = Verdict.FASTER
-    elif most < bar:
+    elif most < bar or (metric == "peak_memory" and _peaks_within(pairs, bar)):
         verdict = Verdict.UNCHANGED
     else:
         verdict = Verdict.INCONCLUSIVE
@@ -75,6 +78,19 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
     )
 
 
+def is_large(pairs: Sequence[Pair]) -> bool:
+    """Then the side that loads second may get memory that is slower by several percent."""
+    return pairs[0].head.model_size > LARGE_MODEL
+
+
+def _peaks_within(pairs: Sequence[Pair], bar: float) -> bool:
+    """A large model loads to one of a few peaks by chance, and no mean of those settles soon."""
+    if not is_large(pairs) or len(pairs) < FIRST_LOOK:
+        return False
+    seen_twice = sorted(pair.base.peak_memory for pair in pairs)[-2]
+    return max(pair.head.peak_memory for pair in pairs) < seen_twice * (1 + bar)
+
+
 def is_suspect(finding: Finding) -> bool:
     """Whether the estimate alone, however noisy, is worth a rerun."""
     if finding.limit_state in (LimitState.BROKEN, LimitState.UNDECIDED):
@@ -85,6 +101,8 @@ def is_suspect(finding: Finding) -> bool:
         # While noise could explain it, two more pairs cost less than a rerun.
         low, high = finding.interval
         return finding.verdict is not Verdict.UNCHANGED and not low <= 0 <= high
+    if finding.verdict is Verdict.UNCHANGED and finding.change > 0:
+        return False
     return finding.change > finding.threshold or _is_better(finding.change, finding.threshold)
 
 

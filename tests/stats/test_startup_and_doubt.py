@@ -117,3 +117,26 @@ def test_the_status_of_doubt_follows_fail_on_slowdown(github, fails, state):
     review = push(github, report(doubt(0.5)))
     review.set_status(fails)
     assert github.statuses[-1]["state"] == state
+
+
+def large(seed, memory=1.0):
+    """The pairs and findings of a model whose order of loading and whose peak both vary widely."""
+    rng = np.random.default_rng(seed)
+
+    def pair(index):
+        made = simulation.pair(rng, simulation.NOISES["large model"], 0, 1, index)
+        return replace(made, head=replace(made.head, peak_memory=made.head.peak_memory * memory))
+
+    ((evidence, findings),) = simulation.decide({"m": pair})
+    return len(evidence.screening + evidence.rerun), {f.metric: f.verdict for f in findings}
+
+
+def test_a_large_model_is_cleared_despite_its_order_of_loading_and_its_peaks():
+    counts, verdicts = zip(*map(large, range(40)), strict=True)
+    assert np.median(counts) <= 10
+    assert all(v["latency"] is v["peak_memory"] is Verdict.UNCHANGED for v in verdicts)
+
+
+def test_more_memory_does_not_hide_among_a_large_model_s_peaks():
+    found = [large(seed, memory=1.06)[1]["peak_memory"] for seed in range(40)]
+    assert found.count(Verdict.SLOWER) >= 37
