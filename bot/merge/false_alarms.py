@@ -10,7 +10,7 @@ from bot.results.report import Report
 from bot.stats import metric_values
 from bot.stats.intervals import Estimate
 from bot.stats.sequential import FALSE_ALARM, FEWEST_PAIRS, RERUN_LOOKS
-from bot.stats.verdicts import is_large
+from bot.stats.verdicts import depends_on_order
 
 NOTE = (
     "Confirmed for one job, but not surely enough for all that were merged. "
@@ -49,4 +49,5 @@ def _holds(finding: Finding, pairs: list[Pair], rate: float) -> bool:
     changes = metric_values.log_changes(pairs, finding.metric) or []
     if len(changes) < FEWEST_PAIRS:
         return False
-    return Estimate.of(changes, RERUN_LOOKS, is_large(pairs)).interval(rate)[0] > 0
+    by_order = depends_on_order(pairs, finding.metric)
+    return Estimate.of(changes, RERUN_LOOKS, by_order).interval(rate)[0] > 0

@@ -32,7 +32,7 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
         # What is gated unasked is gated only where it exists.
         is_asked = gated and (not floor or metric in gate.limits)
         return replace(unmeasurable(name, metric), gated=is_asked)
-    estimate = Estimate.of(changes, stage.looks, is_large(pairs))
+    estimate = Estimate.of(changes, stage.looks, depends_on_order(pairs, metric))
     low, high = estimate.interval(stage.false_alarm)
     base = metric_values.value([pair.base for pair in pairs], metric)
     head = metric_values.value([pair.head for pair in pairs], metric)
@@ -78,14 +78,21 @@ def judge(name: str, pairs: Sequence[Pair], metric: str, gate: Gate, stage: Stag
     )
 
 
-def is_large(pairs: Sequence[Pair]) -> bool:
-    """Then the side that loads second may get memory that is slower by several percent."""
+def depends_on_order(pairs: Sequence[Pair], metric: str) -> bool:
+    """The side that loads a large model second may get memory that is several percent slower.
+
+    Sizes take a few values, which can agree within each order by chance and so look precise.
+    """
+    return _is_large(pairs) and METRICS[metric].unit != "B"
+
+
+def _is_large(pairs: Sequence[Pair]) -> bool:
     return pairs[0].head.model_size > LARGE_MODEL
 
 
 def _peaks_within(pairs: Sequence[Pair], bar: float) -> bool:
     """A large model loads to one of a few peaks by chance, and no mean of those settles soon."""
-    if not is_large(pairs) or len(pairs) < FIRST_LOOK:
+    if not _is_large(pairs) or len(pairs) < FIRST_LOOK:
         return False
     seen_twice = sorted(pair.base.peak_memory for pair in pairs)[-2]
     return max(pair.head.peak_memory for pair in pairs) < seen_twice * (1 + bar)

@@ -12,6 +12,7 @@ from support.served import M, model
 from bot import config
 from bot.publish import wording
 from bot.results.findings import Finding, LimitState, Verdict
+from bot.stats import sequential, verdicts
 
 QUIET = simulation.Noise(0.002, 0.0, 0.002)
 
@@ -132,11 +133,21 @@ def large(seed, memory=1.0):
 
 
 def test_a_large_model_is_cleared_despite_its_order_of_loading_and_its_peaks():
-    counts, verdicts = zip(*map(large, range(40)), strict=True)
+    counts, found = zip(*map(large, range(40)), strict=True)
     assert np.median(counts) <= 10
-    assert all(v["latency"] is v["peak_memory"] is Verdict.UNCHANGED for v in verdicts)
+    assert all(v["latency"] is v["peak_memory"] is Verdict.UNCHANGED for v in found)
 
 
 def test_more_memory_does_not_hide_among_a_large_model_s_peaks():
     found = [large(seed, memory=1.06)[1]["peak_memory"] for seed in range(40)]
     assert found.count(Verdict.SLOWER) >= 37
+
+
+def test_peaks_that_follow_the_order_by_chance_are_no_slowdown():
+    rng, pairs = np.random.default_rng(0), []
+    for index in range(6):
+        made = simulation.pair(rng, replace(QUIET, size=300_000_000), 0, 1, index)
+        peaks = zip((made.base, made.head), (1000, 1000 + 120 * (index % 2)), strict=True)
+        pairs.append(type(made)(*(replace(run, peak_memory=peak) for run, peak in peaks), 1.0))
+    finding = verdicts.judge("m", pairs, "peak_memory", gate(), sequential.rerun_stage([], 1.0))
+    assert finding.verdict is Verdict.INCONCLUSIVE
