@@ -7,7 +7,6 @@ import os
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from .scenarios import Scenario
@@ -16,6 +15,8 @@ from .scenarios import Scenario
 class Callers:
     def __init__(self, scenarios: list[Scenario], cpus: list[int]) -> None:
         """Each has a scenario of its own, with its own inputs and state."""
+        from concurrent.futures import ThreadPoolExecutor  # 15 ms that most launchers do not need
+
         self._callers = [(scenario, scenario.bind()) for scenario in scenarios]
         self._start = threading.Barrier(len(scenarios))
         # A CPU for each, or two wake on one and stall for a tick.
